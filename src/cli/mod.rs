@@ -1,0 +1,70 @@
+//! The command line: arguments, progress bars and exit codes.
+
+mod eval;
+mod inspect;
+mod options;
+mod report;
+mod run;
+mod sample;
+mod terminal;
+mod train;
+
+use std::{num::NonZero, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+
+use crate::kernels::Registry;
+use crate::{Error, Result};
+
+/// Times point-cloud sampling on a simulated Transmuter-style many-core, and scores what it does to a network.
+#[derive(Parser)]
+#[command(version, after_help = "Start with `tilesim report`, which needs no arguments.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Host threads to use, which never changes a result [default: all]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    threads: Option<NonZero<u8>>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Report(report::Report),
+    Run(run::Run),
+    Sample(sample::Sample),
+    Inspect(inspect::Inspect),
+    Eval(eval::Eval),
+    Train(train::Train),
+}
+
+/// The whole `tilesim` program, with the samplers and groupers of `registry`.
+///
+/// It exits with 2 for a mistake in the input, and with 1 for any other failure.
+pub fn main(registry: Registry) -> ExitCode {
+    let Err(error) = execute(Arguments::parse(), &registry) else { return ExitCode::SUCCESS };
+    terminal::note(format_args!("error: {error}"));
+    ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+}
+
+fn execute(Arguments { command, threads }: Arguments, registry: &Registry) -> Result<()> {
+    if let Some(threads) = threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global();
+        pool.map_err(|cause| Error::Failure(format!("cannot start {threads} threads: {cause}")))?;
+    }
+    match command {
+        Command::Report(report) => report.execute(registry),
+        Command::Run(run) => run.execute(registry),
+        Command::Sample(sample) => sample.execute(registry),
+        Command::Inspect(inspect) => inspect.execute(),
+        Command::Eval(eval) => eval.execute(registry),
+        Command::Train(train) => train.execute(registry),
+    }
+}
+
+/// The error for a command that this build leaves out.
+#[cfg(not(feature = "train"))]
+fn needs_feature(feature: &str) -> Error {
+    Error::Failure(format!(
+        "this tilesim was built without the `{feature}` feature; build it with `--features {feature}`"
+    ))
+}

@@ -1,0 +1,56 @@
+//! `tilesim sample`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::options::{CloudOptions, SAMPLER_HELP, StageOptions};
+use super::terminal::{Bar, note, print_lines};
+use crate::cloud::{Source, Writer};
+use crate::kernels::Registry;
+use crate::program::Device;
+use crate::study::Input;
+use crate::{Result, files, report};
+
+/// Samples a cloud at full speed, and prints each pick's index in the file
+#[derive(Args)]
+#[command(after_help = "With --group, each line holds the indices of one patch, in pick order.
+
+Examples:
+  tilesim sample --cloud scan.bin --sampler fps --samples 4096
+  tilesim sample --cloud survey.laz --sampler fps --out picks.ply")]
+pub struct Sample {
+    #[arg(long, value_name = "SPEC", help = SAMPLER_HELP)]
+    sampler: String,
+    #[command(flatten)]
+    cloud: CloudOptions,
+    #[command(flatten)]
+    stage: StageOptions,
+    /// Also writes the picked points, with their original coordinates, as .ply, .pcd, .npy or .csv
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Sample {
+    pub fn execute(self, registry: &Registry) -> Result<()> {
+        let (stage, source) = (self.stage.stage(registry, &self.sampler)?, self.cloud.source()?);
+        if let (Source::File { path, .. }, Some(out)) = (&source, &self.out) {
+            files::check_apart(path, out)?;
+        }
+        let writer = self.out.as_deref().map(Writer::new).transpose()?;
+        let input = Input::load(&source, self.stage.points, &self.cloud.order()?)?;
+        let picked = stage.run(&mut Device::native().watched_by(&Bar::new()), input.cloud.points())?;
+        let indices = input.indices(&picked.picks);
+        if let Some(writer) = writer {
+            writer.write(&source.original_points(&indices)?)?;
+        }
+
+        note(format_args!("{} picked {} of {}", stage.sampler, indices.len(), report::cloud(&input.facts)));
+        if let Some(remedy) = &picked.remedy {
+            note(report::untouched(&stage.sampler.to_string(), picked.untouched, input.facts.points, remedy));
+        }
+        let Some(grouper) = &stage.grouper else { return print_lines(indices) };
+        let line = |patch| input.indices(patch).iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
+        print_lines(picked.patches.chunks(grouper.patch_size()).map(line))
+    }
+}

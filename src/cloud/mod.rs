@@ -1,0 +1,161 @@
+//! Point clouds: reading, generating, ordering, and judging how well picks cover them.
+
+mod coverage;
+mod formats;
+mod inspection;
+mod order;
+pub mod room;
+mod source;
+
+pub use coverage::{KeyTree, coverage_radius};
+pub use formats::Writer;
+pub use inspection::{Inspection, Locality};
+pub use order::{Order, shuffled_positions};
+pub use source::Source;
+
+use crate::Result;
+use crate::error::require;
+
+/// x, y and z.
+pub type Point = [f32; 3];
+
+/// The most points that a cloud may store.
+pub const MOST_POINTS: usize = 100_000_000;
+
+/// Finite points in a given order, each of which remembers its place in the file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cloud {
+    points: Vec<Point>,
+    indices: Vec<u32>,
+    labels: Option<Vec<u32>>,
+    origin: [f64; 3],
+    dropped: usize,
+    format: String,
+}
+
+impl Cloud {
+    /// Keeps the finite ones of `rows`, and shifts them near the origin if they lie too far from it for an `f32`.
+    pub fn new<T: Copy + Into<f64>>(rows: &[[T; 3]]) -> Result<Self> {
+        require!(rows.len() <= MOST_POINTS, "{} points are past the limit of {MOST_POINTS}", rows.len());
+        require!(!rows.is_empty(), "there are no points");
+        let finite = |row: &[T; 3]| row.iter().all(|&value| value.into().is_finite());
+        let indices: Vec<u32> = (0..).zip(rows).filter(|(_, row)| finite(row)).map(|(index, _)| index).collect();
+        require!(!indices.is_empty(), "none of the {} points has three finite coordinates", rows.len());
+
+        let row = |&index: &u32| rows[index as usize].map(Into::into);
+        let origin = choose_origin(indices.iter().step_by(indices.len().div_ceil(1024)).map(row).collect());
+        let narrow = |row: [f64; 3]| std::array::from_fn(|axis| (row[axis] - origin[axis]) as f32);
+        let points = indices.iter().map(row).map(narrow).collect();
+        let dropped = rows.len() - indices.len();
+        let cloud = Self { points, indices, labels: None, origin, dropped, format: "in memory".into() };
+
+        let [low, high] = cloud.bounds();
+        require!(
+            squared_distance(low, high).is_finite(),
+            "the cloud reaches from {low:?} to {high:?}, so wide that its squared distances overflow an f32"
+        );
+        Ok(cloud)
+    }
+
+    /// Attaches `labels`, one for each row that the cloud was made from.
+    pub fn with_labels(self, labels: &[u32]) -> Self {
+        Self { labels: Some(self.indices.iter().map(|&index| labels[index as usize]).collect()), ..self }
+    }
+
+    fn with_format(self, format: impl Into<String>) -> Self {
+        Self { format: format.into(), ..self }
+    }
+
+    /// How it was stored, such as `raw, 4 floats a point`.
+    pub fn format(&self) -> &str {
+        &self.format
+    }
+
+    /// The points, less [`origin`](Self::origin).
+    pub fn points(&self) -> &[Point] {
+        &self.points
+    }
+
+    /// Each point's position in its file, from 0, whatever was dropped, thinned or reordered.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    /// Each point's class, where the source has labels.
+    pub fn labels(&self) -> Option<&[u32]> {
+        self.labels.as_deref()
+    }
+
+    /// What was taken off the file's coordinates: zero, unless the cloud lies far away.
+    pub fn origin(&self) -> [f64; 3] {
+        self.origin
+    }
+
+    /// How many stored points had a coordinate that is not finite.
+    pub fn dropped(&self) -> usize {
+        self.dropped
+    }
+
+    /// The lowest and the highest corner of the bounding box.
+    pub fn bounds(&self) -> [Point; 2] {
+        let corner = |pick: fn(f32, f32) -> f32| {
+            let widen = |corner: Point, point: &Point| std::array::from_fn(|axis| pick(corner[axis], point[axis]));
+            self.points.iter().fold(self.points[0], widen)
+        };
+        [corner(f32::min), corner(f32::max)]
+    }
+
+    /// `count` evenly spaced points, in the same order.
+    pub fn thinned(&self, count: usize) -> Result<Self> {
+        let len = self.points.len();
+        require!(
+            (1..=len).contains(&count),
+            "cannot thin to {count} points: the cloud has {len}, so ask for 1 to {len}"
+        );
+        Ok(self.select(&(0..count as u64).map(|i| (i * len as u64 / count as u64) as u32).collect::<Vec<_>>()))
+    }
+
+    /// The same points in `order`.
+    pub fn ordered(self, order: &Order) -> Self {
+        if order.is_stored() { self } else { self.select(&order.positions(&self)) }
+    }
+
+    /// The points at `positions`, in that order.
+    pub(crate) fn select(&self, positions: &[u32]) -> Self {
+        fn gather<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
+            positions.iter().map(|&position| values[position as usize]).collect()
+        }
+        Self {
+            points: gather(&self.points, positions),
+            indices: gather(&self.indices, positions),
+            labels: self.labels().map(|labels| gather(labels, positions)),
+            format: self.format.clone(),
+            ..*self
+        }
+    }
+}
+
+/// The distance that samplers compare: in `f32`, unfused, and in this order.
+pub fn squared_distance(a: Point, b: Point) -> f32 {
+    let [dx, dy, dz] = [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+    dx * dx + dy * dy + dz * dz
+}
+
+/// The median of `sample` if it lies far away, else zero. A median, because scanners store their misses as (0, 0, 0).
+fn choose_origin(sample: Vec<[f64; 3]>) -> [f64; 3] {
+    /// From here on an f32 steps by more than 0.1 mm, if the unit is the metre.
+    const FAR: f64 = 1024.0;
+    /// A cloud that lies this many times its own size away is far in any unit.
+    const SIZES_AWAY: f64 = 256.0;
+    let sorted = [0, 1, 2].map(|axis| {
+        let mut values: Vec<f64> = sample.iter().map(|row| row[axis]).collect();
+        values.sort_by(f64::total_cmp);
+        values
+    });
+    let median = sorted.each_ref().map(|values| values[values.len() / 2].round());
+    let size = sorted.iter().map(|values| values[values.len() - 1] - values[0]).fold(0.0, f64::max);
+    let is_far = |median: &f64| median.abs() >= FAR || size > 0.0 && median.abs() > SIZES_AWAY * size;
+    // Values that are f32 already lose nothing as they are, and would be rounded again by a shift.
+    let fits = sample.as_flattened().iter().all(|&value| f64::from(value as f32) == value);
+    if !fits && median.iter().any(is_far) { median } else { [0.0; 3] }
+}

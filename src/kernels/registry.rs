@@ -1,0 +1,104 @@
+//! Finds samplers and groupers by their specs.
+
+use std::{fmt, ops::Deref, sync::Arc};
+
+use super::{Grouper, Sampler, fpc::Fpc, fps::Fps, npdu::Npdu, random::Random, stride::Stride};
+use crate::cloud::MOST_POINTS;
+use crate::error::unknown;
+use crate::{Result, Spec};
+
+/// A sampler or grouper, which displays as its spec in full.
+pub struct Named<T: ?Sized> {
+    spec: String,
+    inner: Arc<T>,
+}
+
+type Builder<T> = Box<dyn Fn(&mut Spec) -> Result<Arc<T>> + Send + Sync>;
+
+/// The samplers and groupers that specs can name. The default one has those of tilesim, and takes more.
+pub struct Registry {
+    samplers: Vec<(&'static str, Builder<dyn Sampler>)>,
+    groupers: Vec<(&'static str, Builder<dyn Grouper>)>,
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        let sectors = |spec: &mut Spec| spec.number("m", 32, 1..=MOST_POINTS);
+        let k = |spec: &mut Spec, default| spec.number("k", default, 1..=2 * MOST_POINTS);
+        Self { samplers: Vec::new(), groupers: Vec::new() }
+            .with_sampler("fps", |_| Ok(Fps { sectors: 1 }))
+            .with_sampler("afps", move |spec| Ok(Fps { sectors: sectors(spec)? }))
+            .with_sampler("npdu", move |spec| Ok(Npdu { sectors: 1, window: k(spec, 8)? }))
+            .with_sampler("npdu-afps", move |spec| Ok(Npdu { sectors: sectors(spec)?, window: k(spec, 16)? }))
+            .with_sampler("random", |_| Ok(Random))
+            .with_sampler("stride", |_| Ok(Stride))
+            .with_grouper("fpc", move |spec| Ok(Fpc { patch_size: k(spec, 64)? }))
+    }
+}
+
+impl Registry {
+    /// Adds a sampler under `name`, in lower case. `build` reads its parameters, each of which has a default.
+    pub fn with_sampler<S: Sampler + 'static>(
+        mut self,
+        name: &'static str,
+        build: impl Fn(&mut Spec) -> Result<S> + Send + Sync + 'static,
+    ) -> Self {
+        self.samplers.retain(|(other, _)| *other != name);
+        self.samplers.push((name, Box::new(move |spec| Ok(Arc::new(build(spec)?)))));
+        self
+    }
+
+    /// Adds a grouper, as [`with_sampler`](Self::with_sampler) adds a sampler.
+    pub fn with_grouper<G: Grouper + 'static>(
+        mut self,
+        name: &'static str,
+        build: impl Fn(&mut Spec) -> Result<G> + Send + Sync + 'static,
+    ) -> Self {
+        self.groupers.retain(|(other, _)| *other != name);
+        self.groupers.push((name, Box::new(move |spec| Ok(Arc::new(build(spec)?)))));
+        self
+    }
+
+    /// The sampler that a spec such as `afps:m=32` names.
+    pub fn sampler(&self, spec: &str) -> Result<Named<dyn Sampler>> {
+        build("sampler", &self.samplers, spec)
+    }
+
+    /// The grouper that a spec such as `fpc:k=64` names.
+    pub fn grouper(&self, spec: &str) -> Result<Named<dyn Grouper>> {
+        build("grouper", &self.groupers, spec)
+    }
+
+    /// The samplers' names, in the order in which they were added.
+    pub fn sampler_names(&self) -> impl Iterator<Item = &'static str> {
+        self.samplers.iter().map(|&(name, _)| name)
+    }
+}
+
+fn build<T: ?Sized>(what: &str, builders: &[(&'static str, Builder<T>)], text: &str) -> Result<Named<T>> {
+    let (inner, spec) = Spec::read(text, |spec| match builders.iter().find(|(name, _)| *name == spec.name()) {
+        Some((_, build)) => build(spec),
+        None => Err(unknown(what, spec.name(), builders.iter().map(|&(name, _)| name))),
+    })?;
+    Ok(Named { spec, inner })
+}
+
+impl<T: ?Sized> Clone for Named<T> {
+    fn clone(&self) -> Self {
+        Self { spec: self.spec.clone(), inner: self.inner.clone() }
+    }
+}
+
+impl<T: ?Sized> Deref for Named<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.inner
+    }
+}
+
+impl<T: ?Sized> fmt::Display for Named<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.spec)
+    }
+}

@@ -1,0 +1,60 @@
+//! A cycle-approximate simulator of a Transmuter-style many-core, for point-cloud sampling kernels.
+//!
+//! It answers one question: what does this way of sampling a point cloud cost on this machine, and what does it do to
+//! the network's accuracy?
+//!
+//! ```text
+//! cloud ─▶ kernels ─▶ program ─▶ machine ─▶ study ─▶ report
+//!             │                               ▲
+//!             └──── picks, patches ─▶ model ──┘
+//! ```
+//!
+//! # Time a sampler
+//!
+//! ```
+//! use tilesim::cloud::{Order, Source};
+//! use tilesim::kernels::{Registry, Stage};
+//! use tilesim::machine::Config;
+//! use tilesim::study::{Input, simulate};
+//!
+//! let config = Config::load("transmuter", &["l1.bank_size=8KiB"])?;
+//! let input = Input::load(&Source::default(), Some(2048), &Order::default())?;
+//! let stage = Stage::new(Registry::default().sampler("afps:m=32")?, 512);
+//! let run = simulate(&config, 16, &input, &stage, &())?;
+//! println!("{} cycles, coverage radius {}", run.total.counts.cycles, run.coverage_radius);
+//! # Ok::<(), tilesim::Error>(())
+//! ```
+//!
+//! # Sample at full speed
+//!
+//! The same kernel runs natively, with no machine.
+//!
+//! ```
+//! use tilesim::kernels::{Registry, Stage};
+//! use tilesim::program::Device;
+//!
+//! let points = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [5.0, 0.0, 0.0], [3.0, 0.0, 0.0]];
+//! let stage = Stage::new(Registry::default().sampler("fps")?, 3);
+//! assert_eq!(stage.run(&mut Device::native(), &points)?.picks, [0, 2, 3]);
+//! # Ok::<(), tilesim::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+pub mod cli;
+pub mod cloud;
+mod error;
+mod files;
+pub mod kernels;
+pub mod machine;
+#[cfg(feature = "model")]
+pub mod model;
+pub mod program;
+mod progress;
+mod report;
+mod spec;
+pub mod study;
+
+pub use error::{Error, Result};
+pub use progress::Progress;
+pub use spec::Spec;

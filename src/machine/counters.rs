@@ -1,0 +1,174 @@
+//! What a machine counts.
+
+use std::ops::{AddAssign, Index, IndexMut};
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::Cycle;
+
+/// What a core spent a cycle on. Every cycle of every core has exactly one cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// Running an instruction.
+    Compute,
+    /// The hit latency, which every access pays.
+    L1,
+    /// Waiting for an L1 bank whose port or MSHRs are busy.
+    BankConflict,
+    /// Waiting for a line that L2 holds, or for L2 to take a flushed one.
+    L2,
+    /// Waiting for a line that L2 has to fetch.
+    Memory,
+    /// Pushing, popping, or waiting to.
+    Queue,
+    /// At the barrier or in the synchronisation scratchpad.
+    Barrier,
+    /// Finished, while others are not.
+    Idle,
+}
+
+impl Cause {
+    /// Every cause, with its name in output.
+    pub const ALL: [(Self, &str); 8] = [
+        (Self::Compute, "compute"),
+        (Self::L1, "l1"),
+        (Self::BankConflict, "bank_conflict"),
+        (Self::L2, "l2"),
+        (Self::Memory, "memory"),
+        (Self::Queue, "queue"),
+        (Self::Barrier, "barrier"),
+        (Self::Idle, "idle"),
+    ];
+}
+
+/// Cycles by cause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stalls([Cycle; 8]);
+
+impl Stalls {
+    /// All causes together.
+    pub fn total(&self) -> Cycle {
+        self.0.iter().sum()
+    }
+}
+
+impl Index<Cause> for Stalls {
+    type Output = Cycle;
+
+    fn index(&self, cause: Cause) -> &Cycle {
+        &self.0[cause as usize]
+    }
+}
+
+impl IndexMut<Cause> for Stalls {
+    fn index_mut(&mut self, cause: Cause) -> &mut Cycle {
+        &mut self.0[cause as usize]
+    }
+}
+
+impl AddAssign<&Self> for Stalls {
+    fn add_assign(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(cycles, more)| *cycles += more);
+    }
+}
+
+impl<'a> std::iter::Sum<&'a Self> for Stalls {
+    fn sum<I: Iterator<Item = &'a Self>>(cores: I) -> Self {
+        let mut sum = Self::default();
+        cores.for_each(|core| sum += core);
+        sum
+    }
+}
+
+impl Serialize for Stalls {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(Cause::ALL.len()))?;
+        Cause::ALL.iter().try_for_each(|&(cause, name)| map.serialize_entry(name, &self[cause]))?;
+        map.end()
+    }
+}
+
+/// Declares a struct of counts that add field by field.
+macro_rules! counts {
+    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+        #[non_exhaustive]
+        pub struct $name { $($(#[$field_doc])* pub $field: $kind,)* }
+
+        impl AddAssign for $name {
+            fn add_assign(&mut self, other: Self) {
+                $(self.$field += other.$field;)*
+            }
+        }
+    };
+}
+
+counts! {
+    /// The traffic of one cache level, over all its banks.
+    CacheCounts {
+        /// Loads and stores for L1, and requests for lines for L2. Write-backs are counted apart.
+        accesses: u64,
+        /// Accesses that found their line.
+        hits: u64,
+        /// Accesses to a line that was already on its way.
+        merged: u64,
+        /// Accesses that sent for their line.
+        misses: u64,
+        /// Dirty lines taken from the level above.
+        write_backs_in: u64,
+        /// Dirty lines sent to the level below.
+        write_backs_out: u64,
+    }
+}
+
+impl CacheCounts {
+    /// Hits over accesses, or nothing if there were none.
+    pub fn hit_rate(&self) -> Option<f64> {
+        (self.accesses > 0).then(|| self.hits as f64 / self.accesses as f64)
+    }
+}
+
+counts! {
+    /// Lines moved to and from memory.
+    MemoryCounts {
+        /// Lines read.
+        reads: u64,
+        /// Lines written.
+        writes: u64,
+    }
+}
+
+counts! {
+    /// The totals of a phase or a job.
+    Counts {
+        /// From the start until the last core ends.
+        cycles: Cycle,
+        /// On all cores. A blocked core's polling is not counted.
+        instructions: u64,
+        /// All L1s.
+        l1: CacheCounts,
+        /// The L2.
+        l2: CacheCounts,
+        /// All channels.
+        memory: MemoryCounts,
+    }
+}
+
+/// A named part of a job.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Phase {
+    /// As given to [`Device::begin_phase`](crate::program::Device::begin_phase).
+    pub name: &'static str,
+    /// Its totals.
+    pub counts: Counts,
+    /// By core: the GPEs, then the LCPs.
+    pub stalls: Vec<Stalls>,
+}
+
+impl AddAssign<&Self> for Phase {
+    fn add_assign(&mut self, later: &Self) {
+        self.counts += later.counts;
+        self.stalls.iter_mut().zip(&later.stalls).for_each(|(core, more)| *core += more);
+    }
+}

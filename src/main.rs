@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    tilesim::cli::main(tilesim::kernels::Registry::default())
+}

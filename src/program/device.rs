@@ -1,0 +1,133 @@
+//! The host's handle on a machine: it allocates arrays and launches kernels.
+
+use std::{cell::Cell, iter::repeat_n, ops::Range};
+
+use super::execution::{Shared, Turns};
+use super::{Array, Core, CoreId, Execution, Op, OpSink, PerTile, Probe, SyncArray, Target};
+use crate::{Progress, Result};
+
+/// Arrays lie back to back from here.
+const FIRST_ADDRESS: u64 = 1 << 30;
+
+/// The code of one launch. All state beyond a few registers must live in [`Array`]s, or it would cost no time.
+#[allow(async_fn_in_trait, reason = "a kernel's futures never leave their thread")]
+pub trait Kernel {
+    /// What each GPE runs.
+    async fn gpe<P: Probe>(&self, core: &mut Core<'_, P>);
+
+    /// What each LCP runs.
+    async fn lcp<P: Probe>(&self, _core: &mut Core<'_, P>) {}
+}
+
+/// A machine that times kernels.
+pub trait Timer {
+    /// The cores that it offers.
+    fn target(&self) -> Target;
+    /// Runs `execution` to its end, as part of the phase named `phase`.
+    fn time(&mut self, phase: &'static str, execution: &mut dyn Execution) -> Result<()>;
+}
+
+/// Where kernels run: a simulated machine, or the host at full speed.
+pub struct Device<'a> {
+    timer: Option<&'a mut dyn Timer>,
+    progress: &'a dyn Progress,
+    target: Target,
+    next_address: u64,
+    phase: &'static str,
+    has_launched: bool,
+}
+
+impl<'a> Device<'a> {
+    /// Runs kernels untimed, as one GPE.
+    pub fn native() -> Self {
+        let target = Target { gpes: 1, gpes_per_tile: 1, line_size: 64 };
+        Self { timer: None, progress: &(), target, next_address: FIRST_ADDRESS, phase: "kernel", has_launched: false }
+    }
+
+    /// Runs kernels on `timer`, whose caches stay warm from one launch to the next.
+    pub fn simulated(timer: &'a mut dyn Timer) -> Self {
+        Self { target: timer.target(), timer: Some(timer), ..Self::native() }
+    }
+
+    /// Reports the kernels' progress to `progress`.
+    pub fn watched_by(self, progress: &'a dyn Progress) -> Self {
+        Self { progress, ..self }
+    }
+
+    /// The cores that kernels run on.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// Counts the launches that follow under `name`.
+    pub fn begin_phase(&mut self, name: &'static str) {
+        self.phase = name;
+    }
+
+    /// An input that is already in memory when the job starts.
+    pub fn upload<T: Copy>(&mut self, values: impl Iterator<Item = T>) -> Array<T> {
+        self.place(0, values)
+    }
+
+    /// An array of which each tile writes the indices `part(tile)`. Kernels must store before they load.
+    pub fn per_tile<T: Copy + Default>(&mut self, part: impl Fn(usize) -> Range<usize>) -> PerTile<T> {
+        let parts = (0..self.target.tiles()).map(part);
+        PerTile(parts.map(|range| self.place(range.start, repeat_n(T::default(), range.len()))).collect())
+    }
+
+    /// `words` words of the synchronisation scratchpad.
+    pub fn sync_array(&mut self, words: usize) -> SyncArray {
+        SyncArray(vec![Cell::new(0); words].into())
+    }
+
+    fn place<T: Copy>(&mut self, first: usize, values: impl Iterator<Item = T>) -> Array<T> {
+        if !self.target.is_coherent() {
+            self.next_address = self.next_address.next_multiple_of(self.target.line_size as u64);
+        }
+        let array = Array::new(first, values, self.next_address);
+        self.next_address = array.address_of(array.range().end);
+        array
+    }
+
+    /// Runs `kernel` on every core until all have ended.
+    ///
+    /// A launch after the first begins with [`Core::meet_all`], so waiting for the one before is paid for.
+    pub fn launch(&mut self, kernel: &impl Kernel) -> Result<()> {
+        let (phase, progress) = (self.phase, self.progress);
+        let progress = |done, total| progress.update(phase, done, total);
+        let meet_first = std::mem::replace(&mut self.has_launched, true);
+        if let Some(timer) = &mut self.timer {
+            let shared = Shared::<Vec<Op>>::new(self.target, &progress);
+            return timer.time(phase, &mut turns(kernel, &shared, meet_first));
+        }
+        let shared = Shared::<()>::new(self.target, &progress);
+        turns(kernel, &shared, meet_first).advance(&mut Untimed);
+        if shared.waits().next().is_some() { Err(self.target.deadlock(shared.waits())) } else { Ok(()) }
+    }
+}
+
+fn turns<'a, P: Probe>(kernel: &'a impl Kernel, shared: &'a Shared<'a, P>, meet_first: bool) -> impl Execution {
+    let run = move |id| async move {
+        let mut core = Core::start(id, shared);
+        if meet_first {
+            core.meet_all().await;
+        }
+        if id < shared.target.gpes {
+            kernel.gpe(&mut core).await;
+        } else {
+            kernel.lcp(&mut core).await;
+        }
+        core.finish();
+    };
+    Turns { shared, cores: (0..shared.target.cores()).map(|id| Box::pin(run(id))).collect() }
+}
+
+struct Untimed;
+
+impl OpSink for Untimed {
+    fn wants(&self, _: CoreId) -> bool {
+        true
+    }
+
+    fn take(&mut self, _: CoreId, _: &[Op], _: bool) {}
+}

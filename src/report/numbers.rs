@@ -1,0 +1,42 @@
+//! Numbers as people read them.
+
+/// With commas between the thousands.
+pub fn count(value: impl TryInto<u64>) -> String {
+    indicatif::HumanCount(value.try_into().unwrap_or(u64::MAX)).to_string()
+}
+
+/// To three significant digits, or to the unit if it has more.
+pub fn rounded(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        size if size >= 999.5 && value > 0.0 => count(value.round() as u64),
+        size => format!("{value:.*}", (2.0 - size.log10().floor()).max(0.0) as usize),
+    }
+}
+
+pub fn duration(seconds: f64) -> String {
+    let (scale, unit) = [(1.0, "s"), (1e3, "ms"), (1e6, "µs")]
+        .into_iter()
+        .find(|(scale, _)| seconds * scale >= 1.0)
+        .unwrap_or((1e9, "ns"));
+    format!("{} {unit}", rounded(seconds * scale))
+}
+
+/// A share from 0 to 1, or a dash where there is none.
+pub fn percent(share: impl Into<Option<f64>>) -> String {
+    share.into().map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_three_digits_and_a_fitting_unit() {
+        assert_eq!(
+            [0.0, 0.012_345, 1.0, 32.94, 280.4, 12_345.6].map(rounded),
+            ["0", "0.0123", "1.00", "32.9", "280", "12,346"]
+        );
+        assert_eq!([2.0, 2.3e-3, 7.01e-5, 4e-7].map(duration), ["2.00 s", "2.30 ms", "70.1 µs", "400 ns"]);
+    }
+}

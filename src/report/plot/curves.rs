@@ -1,0 +1,89 @@
+//! Lines with markers, or markers alone.
+
+use plotters::prelude::*;
+
+use super::style::{GRID, Key, colour, font};
+use super::{Axis, Canvas, Drawn, Plot, WIDTH};
+use crate::report::table::Table;
+
+pub struct Curves {
+    pub x: Axis,
+    pub y: Axis,
+    pub series: Vec<Series>,
+}
+
+pub struct Series {
+    pub label: String,
+    /// The number of its colour and marker.
+    pub style: usize,
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub x: f64,
+    pub y: f64,
+    /// A standard deviation of `y`, drawn as an error bar.
+    pub spread: Option<f64>,
+}
+
+impl Mark {
+    pub fn at(x: f64, y: f64) -> Self {
+        Self { x, y, spread: None }
+    }
+
+    fn ends(&self) -> [f64; 2] {
+        [-1.0, 1.0].map(|sign| self.y + sign * self.spread.unwrap_or(0.0))
+    }
+}
+
+impl Plot for Curves {
+    fn size(&self) -> (u32, u32) {
+        (WIDTH, 390)
+    }
+
+    fn draw(&self, canvas: &Canvas) -> Drawn {
+        let marks = || self.series.iter().flat_map(|series| &series.marks);
+        let mut chart = ChartBuilder::on(canvas)
+            .margin(10)
+            .margin_right(28)
+            .x_label_area_size(48)
+            .y_label_area_size(76)
+            .build_cartesian_2d(self.x.span(marks().map(|mark| mark.x)), self.y.span(marks().flat_map(Mark::ends)))?;
+        let mut mesh = chart.configure_mesh();
+        mesh.x_desc(&self.x.label).y_desc(&self.y.label).label_style(font(17)).axis_desc_style(font(19));
+        mesh.bold_line_style(GRID).light_line_style(TRANSPARENT).draw()?;
+
+        let (left, top) = canvas.get_base_pixel();
+        for Series { style, marks, .. } in &self.series {
+            let pen = colour(*style).stroke_width(2);
+            chart.draw_series(LineSeries::new(marks.iter().map(|mark| (mark.x, mark.y)), pen))?;
+            let bars = marks.iter().filter(|mark| mark.spread.is_some());
+            chart.draw_series(
+                bars.map(|mark| ErrorBar::new_vertical(mark.x, mark.ends()[0], mark.y, mark.ends()[1], pen, 6)),
+            )?;
+            for mark in marks {
+                let (x, y) = chart.backend_coord(&(mark.x, mark.y));
+                Key::Marker(*style).draw(canvas, (x - left, y - top))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn legend(&self) -> Vec<(Key, &str)> {
+        self.series.iter().map(|series| (Key::Marker(series.style), series.label.as_str())).collect()
+    }
+
+    fn data(&self) -> Table {
+        let rows: Vec<_> =
+            self.series.iter().flat_map(|series| series.marks.iter().map(|mark| (&series.label, *mark))).collect();
+        let mut table = Table::default();
+        table.column("series", &rows, |(label, _)| label.to_string());
+        table.column(&self.x.label, &rows, |(_, mark)| mark.x.to_string());
+        table.column(&self.y.label, &rows, |(_, mark)| mark.y.to_string());
+        if rows.iter().any(|(_, mark)| mark.spread.is_some()) {
+            table.column("standard deviation", &rows, |(_, mark)| mark.spread.unwrap_or(0.0).to_string());
+        }
+        table
+    }
+}

@@ -1,0 +1,100 @@
+//! Plots as SVG, each with its numbers. They need no system font.
+
+mod axis;
+mod bars;
+mod curves;
+mod picture;
+mod style;
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use serde::Serialize;
+
+pub use axis::Axis;
+pub use bars::Bars;
+pub use curves::{Curves, Mark, Series};
+pub use picture::Picture;
+use style::{GREY, Key, font};
+
+use super::table::Table;
+
+type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+
+const WIDTH: u32 = 720;
+const TITLE_HEIGHT: u32 = 62;
+const LEGEND_ROW: u32 = 22;
+/// A generous width for a letter of a label, since the viewer chooses the font.
+const LETTER: u32 = 8;
+
+/// A finished plot.
+#[derive(Serialize)]
+pub struct Figure {
+    /// Of its files, without the ending.
+    pub name: String,
+    pub title: String,
+    pub svg: String,
+    pub is_wide: bool,
+    #[serde(skip)]
+    pub data: Table,
+}
+
+/// What a figure needs in order to stand alone.
+pub struct Caption {
+    pub name: String,
+    pub title: String,
+    /// The cloud and its order, which the CSV repeats in each row.
+    pub cloud: String,
+    pub order: String,
+    /// The sizes and the machine.
+    pub setting: String,
+}
+
+/// What goes between a figure's title and its legend.
+pub trait Plot {
+    fn size(&self) -> (u32, u32);
+    fn draw(&self, canvas: &Canvas) -> Drawn;
+    fn legend(&self) -> Vec<(Key, &str)>;
+    fn data(&self) -> Table;
+
+    fn figure(&self, caption: Caption) -> Figure {
+        let ((width, height), legend) = (self.size(), self.legend());
+        let longest = legend.iter().map(|(_, label)| label.chars().count() as u32).max().unwrap_or(0);
+        let column_width = (44 + LETTER * longest).min(width - 40);
+        let columns = (width - 40) / column_width;
+        let legend_height = (legend.len() as u32).div_ceil(columns) * LEGEND_ROW + 8;
+
+        let mut svg = String::new();
+        let mut draw = || {
+            let canvas =
+                SVGBackend::with_string(&mut svg, (width, TITLE_HEIGHT + height + legend_height)).into_drawing_area();
+            canvas.fill(&WHITE)?;
+            canvas.draw_text(&caption.title, &font(22), (12, 6))?;
+            let origin = format!("{}, {} order", shortened(&caption.cloud), caption.order);
+            for (line, text) in (0..).zip([origin, shortened(&caption.setting)]) {
+                canvas.draw_text(&text, &font(15).color(&GREY), (12, 29 + 15 * line))?;
+            }
+            let (plot, below) = canvas.margin(TITLE_HEIGHT, 0, 0, 0).split_vertically(height);
+            self.draw(&plot)?;
+            for (place, (key, label)) in (0..).zip(&legend) {
+                let (x, y) = ((40 + place % columns * column_width) as i32, (12 + place / columns * LEGEND_ROW) as i32);
+                key.draw(&below, (x, y))?;
+                below.draw_text(label, &font(17), (x + 18, y - 6))?;
+            }
+            canvas.present()
+        };
+        draw().expect("drawing into memory cannot fail");
+
+        let mut data = self.data();
+        let rows = vec![(); data.rows.len()];
+        data.column("cloud", &rows, |()| caption.cloud.clone()).column("order", &rows, |()| caption.order.clone());
+        Figure { name: caption.name, title: caption.title, svg, is_wide: width > WIDTH, data }
+    }
+}
+
+/// The end of a text that is too long for one line, less the control characters that XML forbids.
+fn shortened(text: &str) -> String {
+    const MOST_LETTERS: usize = 90;
+    let cut = text.chars().count().saturating_sub(MOST_LETTERS);
+    (cut > 0).then_some('…').into_iter().chain(text.chars().skip(cut).filter(|letter| !letter.is_control())).collect()
+}

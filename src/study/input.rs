@@ -1,0 +1,59 @@
+//! A cloud made ready for a job: loaded, thinned, then ordered.
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::cloud::{Cloud, Order, Source};
+
+/// The points that a sampler gets, and how they came about.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// In the order that the sampler sees.
+    pub cloud: Cloud,
+    /// What every output says of them.
+    pub facts: CloudFacts,
+}
+
+/// What every output says of its cloud.
+#[derive(Clone, Debug, Serialize)]
+pub struct CloudFacts {
+    /// The file or the room's spec.
+    pub cloud: String,
+    /// How it was stored, or `generated`.
+    pub format: String,
+    /// The order's spec.
+    pub order: String,
+    /// Points that the sampler gets.
+    pub points: usize,
+    /// Stored points that were left out because they are not finite.
+    pub dropped: usize,
+}
+
+impl Input {
+    /// Loads `source`, thins it to `points` if given, and puts it in `order`.
+    pub fn load(source: &Source, points: Option<usize>, order: &Order) -> Result<Self> {
+        let cloud = source.load()?;
+        let cloud = match points {
+            Some(points) => cloud.thinned(points).map_err(|error| error.at(source))?,
+            None => cloud,
+        };
+        Ok(Self::new(source, cloud, order))
+    }
+
+    /// Puts a cloud that came from `source` in `order`.
+    pub fn new(source: &Source, cloud: Cloud, order: &Order) -> Self {
+        let facts = CloudFacts {
+            cloud: source.to_string(),
+            format: cloud.format().into(),
+            order: order.to_string(),
+            points: cloud.points().len(),
+            dropped: cloud.dropped(),
+        };
+        Self { cloud: cloud.ordered(order), facts }
+    }
+
+    /// Turns positions in the ordered cloud into indices in its file.
+    pub fn indices(&self, positions: &[u32]) -> Vec<u32> {
+        positions.iter().map(|&position| self.cloud.indices()[position as usize]).collect()
+    }
+}

@@ -1,0 +1,4 @@
+//! The integration tests, in one binary so that burn is linked once.
+
+mod gem5;
+mod support;
