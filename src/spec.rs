@@ -68,6 +68,11 @@ impl Spec {
         choose(key, &name, choices)
     }
 
+    /// `true` or `false`. It is false where the spec leaves it out, and then stays out of the full spelling.
+    pub fn flag(&mut self, key: &'static str) -> Result<bool> {
+        Ok(self.gives(key) && self.choice(key, "false", &[("true", true), ("false", false)])?)
+    }
+
     /// Whether the spec gives `key`. Ask first, to keep a rare parameter's default out of the full spelling.
     pub fn gives(&mut self, key: &'static str) -> bool {
         if !self.known.contains(&key) {

@@ -7,7 +7,8 @@ use crate::cloud::{Order, Source};
 use crate::kernels::{Registry, Stage};
 use crate::machine::Config;
 
-pub const SAMPLER_HELP: &str = "fps, afps:m=32, npdu:k=8, npdu-afps:m=32,k=16, random or stride";
+pub const SAMPLER_HELP: &str =
+    "fps, afps:m=32, npdu:k=8, npdu-afps:m=32,k=16, pruned-fps, voxel:grid=40, random or stride";
 
 #[derive(Args)]
 pub struct CloudOptions {

@@ -1,22 +1,8 @@
-//! Copies the picked points into a dense array, so that a grouper's inner loop streams through it.
+//! The picked points, which groupers call keys.
 
-use super::Job;
-use super::geometry::Xyz;
+use super::Xyz;
 use crate::Result;
-use crate::program::{Core, Device, Kernel, PerTile, Probe, blocks, share};
-
-/// Gives every tile a whole copy of its own, in pick order.
-pub fn gather_keys(device: &mut Device, job: Job, picks: &PerTile<u32>) -> Result<PerTile<Xyz>> {
-    let keys = device.per_tile(|_| 0..job.samples);
-    device.launch(&Gather { job, picks, keys: &keys })?;
-    Ok(keys)
-}
-
-struct Gather<'a> {
-    job: Job<'a>,
-    picks: &'a PerTile<u32>,
-    keys: &'a PerTile<Xyz>,
-}
+use crate::program::{Array, Core, Device, Kernel, Parts, Probe, blocks};
 
 blocks! {
     LOAD_PICK { Load -> pick }
@@ -25,18 +11,61 @@ blocks! {
     NEXT_KEY { Int -> n; Int; Branch(n) }
 }
 
+/// The position of pick number `n`.
+pub async fn load_pick<P: Probe>(core: &mut Core<'_, P>, picks: &Parts<u32>, n: usize) -> u32 {
+    let part = picks.holding(n);
+    core.acquire(part, n..n + 1).await;
+    core.load(&LOAD_PICK, part, n)
+}
+
+/// The point that is pick number `n`.
+pub async fn load_key<P: Probe>(core: &mut Core<'_, P>, points: &Array<Xyz>, picks: &Parts<u32>, n: usize) -> Xyz {
+    let pick = load_pick(core, picks, n).await;
+    core.load(&LOAD_POINT, points, pick as usize)
+}
+
+/// The keys that this GPE writes. Between caches a share must be whole lines, and a quarter as many keys as a line has
+/// bytes fill three.
+pub fn share_of<P: Probe>(core: &Core<'_, P>, keys: &Array<Xyz>) -> std::ops::Range<usize> {
+    let (target, count) = (core.target(), keys.range().end);
+    let unit = if target.is_coherent() { 1 } else { target.line_size / 4 };
+    let units = core.share(count.div_ceil(unit));
+    count.min(units.start * unit)..count.min(units.end * unit)
+}
+
+/// Makes what each GPE wrote of `keys` readable by all. The LCPs must meet too.
+pub async fn exchange<P: Probe>(core: &mut Core<'_, P>, keys: &Array<Xyz>) {
+    core.publish(keys, share_of(core, keys)).await;
+    core.meet_all().await;
+    core.acquire(keys, keys.range()).await;
+}
+
+/// Copies the keys into a dense array, in pick order, so that an inner loop can stream through it.
+pub fn gather_keys(device: &mut Device, points: &Array<Xyz>, picks: &Parts<u32>) -> Result<Array<Xyz>> {
+    let keys = device.array("keys", picks.values().count());
+    device.launch(&Gather { points, picks, keys: &keys })?;
+    Ok(keys)
+}
+
+struct Gather<'a> {
+    points: &'a Array<Xyz>,
+    picks: &'a Parts<u32>,
+    keys: &'a Array<Xyz>,
+}
+
 impl Kernel for Gather<'_> {
     async fn gpe<P: Probe>(&self, core: &mut Core<'_, P>) {
-        let (keys, neighbours) = (self.keys.on(core.tile()), core.tile_gpes());
-        let mine = share(keys.range(), neighbours.len(), core.id() - neighbours.start);
-        for (picks, numbers) in self.picks.parts_within(mine) {
-            core.acquire(picks, numbers.clone()).await;
-            core.for_each(numbers, &NEXT_KEY, |core, n| {
-                let pick = core.load(&LOAD_PICK, picks, n);
-                let point = core.load(&LOAD_POINT, self.job.points, pick as usize);
-                core.store(&STORE_KEY, keys, n, point);
-            })
-            .await;
+        let mine = share_of(core, self.keys);
+        for n in mine.clone() {
+            let key = load_key(core, self.points, self.picks, n).await;
+            core.store(&STORE_KEY, self.keys, n, key);
+            core.repeat(&NEXT_KEY, n + 1 < mine.end);
+            core.end_chunk().await;
         }
+        exchange(core, self.keys).await;
+    }
+
+    async fn lcp<P: Probe>(&self, core: &mut Core<'_, P>) {
+        core.meet_all().await;
     }
 }

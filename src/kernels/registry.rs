@@ -2,7 +2,9 @@
 
 use std::{fmt, ops::Deref, sync::Arc};
 
-use super::{Grouper, Sampler, fpc::Fpc, fps::Fps, npdu::Npdu, random::Random, stride::Stride};
+use super::groupers::{Ball, Fpc, KMeans, Knn};
+use super::samplers::{Fps, Npdu, PrunedFps, Random, Stride, Voxel};
+use super::{Grouper, Sampler};
 use crate::cloud::MOST_POINTS;
 use crate::error::unknown;
 use crate::{Result, Spec};
@@ -25,14 +27,30 @@ impl Default for Registry {
     fn default() -> Self {
         let sectors = |spec: &mut Spec| spec.number("m", 32, 1..=MOST_POINTS);
         let k = |spec: &mut Spec, default| spec.number("k", default, 1..=2 * MOST_POINTS);
+        let npdu = move |spec: &mut Spec, sectors, window| {
+            let window = k(spec, window)?;
+            let has_tree = spec.gives("argmax") && spec.choice("argmax", "scan", &[("scan", false), ("tree", true)])?;
+            Ok(Npdu { sectors, window, has_tree, primes: spec.flag("prime")? })
+        };
         Self { samplers: Vec::new(), groupers: Vec::new() }
             .with_sampler("fps", |_| Ok(Fps { sectors: 1 }))
             .with_sampler("afps", move |spec| Ok(Fps { sectors: sectors(spec)? }))
-            .with_sampler("npdu", move |spec| Ok(Npdu { sectors: 1, window: k(spec, 8)? }))
-            .with_sampler("npdu-afps", move |spec| Ok(Npdu { sectors: sectors(spec)?, window: k(spec, 16)? }))
+            .with_sampler("npdu", move |spec| npdu(spec, 1, 8))
+            .with_sampler("npdu-afps", move |spec| sectors(spec).and_then(|sectors| npdu(spec, sectors, 16)))
             .with_sampler("random", |_| Ok(Random))
             .with_sampler("stride", |_| Ok(Stride))
+            .with_sampler("voxel", |spec| Ok(Voxel { grid: spec.number("grid", 40, 1..=512)? }))
+            .with_sampler("pruned-fps", |spec| Ok(PrunedFps { sorts: spec.flag("sort")? }))
             .with_grouper("fpc", move |spec| Ok(Fpc { patch_size: k(spec, 64)? }))
+            .with_grouper("knn", move |spec| Ok(Knn { patch_size: k(spec, 64)? }))
+            .with_grouper("ball", move |spec| {
+                Ok(Ball { radius: spec.number("r", 0.2, 0.0..=1e9)?, patch_size: k(spec, 64)? })
+            })
+            .with_grouper("kmeans", move |spec| {
+                let patch_size = k(spec, 64)?;
+                let iterations = if spec.gives("iterations") { spec.number("iterations", 0, 0..=1000)? } else { 5 };
+                Ok(KMeans { patch_size, iterations })
+            })
     }
 }
 

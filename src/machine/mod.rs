@@ -50,7 +50,7 @@ impl<'a> Machine<'a> {
             "cannot use {gpes} GPEs: the machine has {all} (tiles = {tiles}, gpes_per_tile = {gpes_per_tile}); \
              ask for 1 to {all}, or set those keys"
         );
-        let target = Target { gpes, gpes_per_tile, line_size };
+        let target = Target { gpes, gpes_per_tile, line_size, ..Target::NATIVE };
         // A thread of the pool is one of several that are busy already.
         let two_threads = rayon::current_thread_index().is_none() && rayon::current_num_threads() > 1;
         Ok(Self {
@@ -96,7 +96,15 @@ impl Timer for Machine<'_> {
         self.target
     }
 
-    fn time(&mut self, name: &'static str, execution: &mut dyn Execution) -> Result<()> {
+    fn reconfigure(&mut self, _: &'static str, _: crate::program::Mode, _: crate::program::Mode) -> Result<()> {
+        Err(crate::error::mistake!("the caches have one mode only"))
+    }
+
+    fn time(
+        &mut self,
+        crate::program::Launch { phase: name, .. }: crate::program::Launch,
+        execution: &mut dyn Execution,
+    ) -> Result<()> {
         let mut producer = Producer::new(self.config, self.target.cores());
         let (end, stalls) = self.run(&mut producer, execution)?;
         let mut launch = Phase { name, counts: self.hierarchy.take_counts(), stalls };

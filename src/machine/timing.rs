@@ -80,9 +80,10 @@ impl<'a> Timing<'a> {
         }
 
         if self.cores.iter().any(|core| core.wait.is_some()) {
-            return Err(self
-                .target
-                .deadlock(self.cores.iter().enumerate().filter_map(|(id, core)| Some((id, core.wait?)))));
+            return Err(crate::program::deadlock(
+                self.target,
+                self.cores.iter().enumerate().filter_map(|(id, core)| Some((id, core.wait?))),
+            ));
         }
         let end = self.cores.iter().map(|core| core.time).max().unwrap_or(start);
         self.cores.iter_mut().for_each(|core| core.stalls[Cause::Idle] += end - core.time);

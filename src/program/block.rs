@@ -1,7 +1,7 @@
 //! Static blocks: the instructions that a kernel says its statements compile to.
 
 /// What an instruction does, as far as timing cares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Class {
     /// Integer addition, logic, a shift or a move.
     Int,
@@ -11,9 +11,11 @@ pub enum Class {
     FloatAdd,
     /// Float multiplication.
     FloatMul,
-    /// Float comparison.
+    /// Float division.
+    FloatDiv,
+    /// Float comparison, minimum or maximum.
     FloatCompare,
-    /// A move to or from a float register.
+    /// A move or a conversion to or from a float register.
     FloatMove,
     /// A conditional branch or a jump.
     Branch,
@@ -35,6 +37,24 @@ pub enum Class {
     Flush,
     /// Drops a line from L1, after writing it back if it is dirty.
     Invalidate,
+    /// Copies a line into the scratchpad.
+    CopyIn,
+    /// Copies a line out of the scratchpad.
+    CopyOut,
+    /// Empties the scratchpad.
+    Discard,
+    /// In a foreign trace: a further load by the instruction before.
+    ExtraLoad,
+    /// In a foreign trace: a further store by the instruction before.
+    ExtraStore,
+    /// In a foreign trace: the part of the load before that lies in the next line.
+    RestOfLoad,
+    /// In a foreign trace: the part of the store before that lies in the next line.
+    RestOfStore,
+}
+
+impl Class {
+    pub(crate) const COUNT: usize = Self::RestOfStore as usize + 1;
 }
 
 /// `count` like instructions in a row. Register names say what depends on what, within a block and between blocks.

@@ -3,34 +3,28 @@
 use std::ops::Range;
 
 use super::execution::{Shared, suspend};
-use super::{Array, Block, CoreId, Op, Probe, Queue, SyncArray, Target, WORD, Wait, blocks, share};
+use super::{Array, Block, CoreId, Op, Probe, Span, Target, WORD, blocks, share};
 
-/// Loop iterations between two chances to hand the recorded operations over.
-const CHUNK: usize = 32;
 /// Operations that a core records before it hands them over; few enough to stay in the host's L1.
-const OPS_PER_TURN: usize = 256;
+const OPS_PER_TURN: usize = 512;
 
 blocks! {
-    PUSH { Push }
-    POP { Pop -> word }
-    SYNC { Sync -> word }
-    BARRIER { Barrier }
-    FLUSH { Flush }
-    INVALIDATE { Invalidate }
-    NEXT { Int -> i; Branch(i) }
+    pub(super) NEXT { Int -> i; Branch(i) }
 }
 
 /// A GPE or an LCP. Accesses are plain calls; only queues, barriers and loops await.
 pub struct Core<'a, P: Probe> {
     id: CoreId,
     probe: P,
-    shared: &'a Shared<'a, P>,
+    pub(super) shared: &'a Shared<'a, P>,
+    /// What its scratchpad holds.
+    pub(super) held: Vec<Span>,
 }
 
 /// Where the core is.
 impl<'a, P: Probe> Core<'a, P> {
     pub(super) fn start(id: CoreId, shared: &'a Shared<'a, P>) -> Self {
-        Self { id, probe: shared.probe.take(), shared }
+        Self { id, probe: shared.probe.take(), shared, held: Vec::new() }
     }
 
     pub(super) fn finish(self) {
@@ -72,17 +66,24 @@ impl<'a, P: Probe> Core<'a, P> {
 
 /// Computing.
 impl<P: Probe> Core<'_, P> {
-    /// Runs a block that touches no memory.
+    /// Runs a block that touches no memory, and whose branches are not taken.
     #[inline(always)]
     pub fn run(&mut self, block: &'static Block) {
         self.record(block, 0, 0, 0);
     }
 
-    /// Runs a block whose last branch tests `condition`, and returns the condition.
+    /// Runs the test of an `if`, and returns `condition`. The block's last branch skips the body unless it holds.
     #[inline(always)]
     pub fn branch(&mut self, block: &'static Block, condition: bool) -> bool {
-        self.record(block, condition.into(), 0, 0);
+        self.record(block, (!condition).into(), 0, 0);
         condition
+    }
+
+    /// Runs the end of a loop, and returns `again`. The block's last branch jumps back if it holds.
+    #[inline(always)]
+    pub fn repeat(&mut self, block: &'static Block, again: bool) -> bool {
+        self.record(block, again.into(), 0, 0);
+        again
     }
 
     /// Runs a block that loads `array[index]`, one `Load` per word.
@@ -115,28 +116,48 @@ impl<P: Probe> Core<'_, P> {
     #[inline(always)]
     pub async fn fold<S>(
         &mut self,
-        range: Range<usize>,
+        Range { mut start, end }: Range<usize>,
         next: &'static Block,
         mut state: S,
         mut body: impl FnMut(&mut Self, S, usize) -> S,
     ) -> S {
-        let Range { mut start, end } = range;
         while start < end {
-            let stop = end.min(start + CHUNK);
-            state = (start..stop).fold(state, |state, i| {
-                let state = body(self, state, i);
-                self.branch(next, i + 1 < end);
-                state
-            });
+            let stop = end.min(start.saturating_add(P::CHUNK));
+            state = self.run_chunk(start..stop, end, next, state, &mut body);
             start = stop;
             self.end_chunk().await;
         }
         state
     }
 
+    /// A function of its own, so that the compiler keeps the loop in registers and not in the future.
+    #[inline(never)]
+    fn run_chunk<S>(
+        &mut self,
+        chunk: Range<usize>,
+        end: usize,
+        next: &'static Block,
+        state: S,
+        body: &mut impl FnMut(&mut Self, S, usize) -> S,
+    ) -> S {
+        chunk.fold(state, |state, i| {
+            let state = body(self, state, i);
+            self.repeat(next, i + 1 < end);
+            state
+        })
+    }
+
+    /// Runs `block` for each line that holds a byte of `addresses`.
+    pub(super) async fn for_each_line(&mut self, block: &'static Block, addresses: Range<u64>) {
+        let line_size = self.target().line_size as u64;
+        let first = addresses.start / line_size;
+        let lines = if addresses.is_empty() { 0 } else { (addresses.end.div_ceil(line_size) - first) as usize };
+        self.for_each(0..lines, &NEXT, |core, n| core.record(block, (first + n as u64) * line_size, 0, 0)).await;
+    }
+
     /// The check costs nothing at run time, since both sides are constants.
     #[inline(always)]
-    fn record(&mut self, block: &'static Block, operand: u64, loaded: usize, stored: usize) {
+    pub(super) fn record(&mut self, block: &'static Block, operand: u64, loaded: usize, stored: usize) {
         assert!(
             block.loads * WORD == loaded && block.stores * WORD == stored,
             "block {} must declare one Load or Store for each word that it moves",
@@ -145,112 +166,20 @@ impl<P: Probe> Core<'_, P> {
         self.probe.record(Op { block, operand });
     }
 
-    /// Keeps the buffer of operations small, however long the kernel runs.
+    /// Lets the recorded operations be timed, so that their buffer stays small.
+    ///
+    /// Loops and queues do it for you. Call it in a long loop that has neither.
     #[inline(always)]
-    async fn end_chunk(&mut self) {
+    pub async fn end_chunk(&mut self) {
         if self.probe.ops().len() >= OPS_PER_TURN {
             self.shared.wake(self.id);
             self.pause().await;
         }
     }
 
-    async fn pause(&mut self) {
+    pub(super) async fn pause(&mut self) {
         self.shared.probe.set(std::mem::take(&mut self.probe));
         suspend().await;
         self.probe = self.shared.probe.take();
-    }
-}
-
-/// Talking to other cores.
-impl<P: Probe> Core<'_, P> {
-    /// Adds `word` to a queue. An LCP pushes to its GPEs' work queues, and a GPE to its own status queue.
-    pub async fn push(&mut self, queue: Queue, word: u32) {
-        assert_eq!(self.id, self.ends_of(queue).0, "this core cannot push to {queue}");
-        self.record(&PUSH, queue.0 as u64, 0, 0);
-        self.shared.push(queue, word, self.ends_of(queue).1);
-        self.end_chunk().await;
-    }
-
-    /// Takes the next word from a queue, and waits if there is none.
-    pub async fn pop(&mut self, queue: Queue) -> u32 {
-        assert_eq!(self.id, self.ends_of(queue).1, "this core cannot pop from {queue}");
-        self.end_chunk().await;
-        self.record(&POP, queue.0 as u64, 0, 0);
-        loop {
-            if let Some(word) = self.shared.pop(queue) {
-                return word;
-            }
-            self.shared.block(self.id, Wait::Word(queue));
-            self.pause().await;
-        }
-    }
-
-    /// The core that pushes to `queue`, and the one that pops.
-    fn ends_of(&self, queue: Queue) -> (CoreId, CoreId) {
-        let (gpe, target) = (queue.gpe(), self.target());
-        let lcp = target.gpes + target.tile_of(gpe);
-        if queue.is_work() { (lcp, gpe) } else { (gpe, lcp) }
-    }
-
-    /// Waits until every LCP has come here. For LCPs only.
-    pub async fn barrier(&mut self) {
-        assert!(self.id >= self.target().gpes, "only LCPs meet at the barrier");
-        self.run(&BARRIER);
-        self.shared.arrive(self.id);
-        self.pause().await;
-    }
-
-    /// Waits until every core has come here. GPEs report to their LCP, and the LCPs meet at the barrier.
-    pub async fn meet_all(&mut self) {
-        if self.id < self.target().gpes {
-            self.push(Queue::status(self.id), 0).await;
-            self.pop(Queue::work(self.id)).await;
-            return;
-        }
-        let gpes = self.tile_gpes();
-        for gpe in gpes.clone() {
-            self.pop(Queue::status(gpe)).await;
-            self.branch(&NEXT, gpe + 1 < gpes.end);
-        }
-        if self.target().tiles() > 1 {
-            self.barrier().await;
-        }
-        for gpe in gpes.clone() {
-            self.push(Queue::work(gpe), 0).await;
-            self.branch(&NEXT, gpe + 1 < gpes.end);
-        }
-    }
-
-    /// Reads a word of the synchronisation scratchpad.
-    pub fn read_sync(&mut self, words: &SyncArray, index: usize) -> u32 {
-        self.run(&SYNC);
-        words.0[index].get()
-    }
-
-    /// Writes a word of the synchronisation scratchpad.
-    pub fn write_sync(&mut self, words: &SyncArray, index: usize, word: u32) {
-        self.run(&SYNC);
-        words.0[index].set(word);
-    }
-
-    /// Makes this core's stores to `array[range]` visible to other tiles. Free on one tile.
-    pub async fn publish<T: Copy>(&mut self, array: &Array<T>, range: Range<usize>) {
-        self.for_each_line(&FLUSH, array, range).await;
-    }
-
-    /// Drops stale copies of `array[range]`, before reading what another tile has published. Free on one tile.
-    pub async fn acquire<T: Copy>(&mut self, array: &Array<T>, range: Range<usize>) {
-        self.for_each_line(&INVALIDATE, array, range).await;
-    }
-
-    async fn for_each_line<T: Copy>(&mut self, block: &'static Block, array: &Array<T>, range: Range<usize>) {
-        if self.target().is_coherent() || range.is_empty() {
-            return;
-        }
-        let line_size = self.target().line_size as u64;
-        let first = array.address_of(range.start) / line_size;
-        let lines = array.address_of(range.end).div_ceil(line_size) - first;
-        self.for_each(0..lines as usize, &NEXT, |core, n| core.record(block, (first + n as u64) * line_size, 0, 0))
-            .await;
     }
 }

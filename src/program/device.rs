@@ -3,7 +3,10 @@
 use std::{cell::Cell, iter::repeat_n, ops::Range};
 
 use super::execution::{Shared, Turns};
-use super::{Array, Core, CoreId, Execution, Op, OpSink, PerTile, Probe, SyncArray, Target};
+use super::{
+    Allocation, Array, Core, CoreId, Execution, Launch, Mode, Op, OpSink, Parts, Probe, SyncArray, Target, Timer,
+    deadlock,
+};
 use crate::{Progress, Result};
 
 /// Arrays lie back to back from here.
@@ -19,20 +22,12 @@ pub trait Kernel {
     async fn lcp<P: Probe>(&self, _core: &mut Core<'_, P>) {}
 }
 
-/// A machine that times kernels.
-pub trait Timer {
-    /// The cores that it offers.
-    fn target(&self) -> Target;
-    /// Runs `execution` to its end, as part of the phase named `phase`.
-    fn time(&mut self, phase: &'static str, execution: &mut dyn Execution) -> Result<()>;
-}
-
 /// Where kernels run: a simulated machine, or the host at full speed.
 pub struct Device<'a> {
     timer: Option<&'a mut dyn Timer>,
     progress: &'a dyn Progress,
     target: Target,
-    next_address: u64,
+    arrays: Vec<Allocation>,
     phase: &'static str,
     has_launched: bool,
 }
@@ -40,8 +35,14 @@ pub struct Device<'a> {
 impl<'a> Device<'a> {
     /// Runs kernels untimed, as one GPE.
     pub fn native() -> Self {
-        let target = Target { gpes: 1, gpes_per_tile: 1, line_size: 64 };
-        Self { timer: None, progress: &(), target, next_address: FIRST_ADDRESS, phase: "kernel", has_launched: false }
+        Self {
+            timer: None,
+            progress: &(),
+            target: Target::NATIVE,
+            arrays: Vec::new(),
+            phase: "kernel",
+            has_launched: false,
+        }
     }
 
     /// Runs kernels on `timer`, whose caches stay warm from one launch to the next.
@@ -64,15 +65,32 @@ impl<'a> Device<'a> {
         self.phase = name;
     }
 
-    /// An input that is already in memory when the job starts.
-    pub fn upload<T: Copy>(&mut self, values: impl Iterator<Item = T>) -> Array<T> {
-        self.place(0, values)
+    /// Gives the banks new modes for the launches that follow. The current phase pays for emptying the caches.
+    pub fn reconfigure(&mut self, l1: Mode, l2: Mode) -> Result<()> {
+        if let Some(timer) = self.timer.as_mut().filter(|_| (l1, l2) != (self.target.l1, self.target.l2)) {
+            timer.reconfigure(self.phase, l1, l2)?;
+            self.target = timer.target();
+        }
+        Ok(())
     }
 
-    /// An array of which each tile writes the indices `part(tile)`. Kernels must store before they load.
-    pub fn per_tile<T: Copy + Default>(&mut self, part: impl Fn(usize) -> Range<usize>) -> PerTile<T> {
-        let parts = (0..self.target.tiles()).map(part);
-        PerTile(parts.map(|range| self.place(range.start, repeat_n(T::default(), range.len()))).collect())
+    /// An input that is already in memory when the job starts.
+    pub fn upload<T: Copy>(&mut self, name: &'static str, values: impl Iterator<Item = T>) -> Array<T> {
+        self.place(name, 0, values)
+    }
+
+    /// An array that one core writes, or that cores write in whole lines. Kernels must store before they load.
+    pub fn array<T: Copy + Default>(&mut self, name: &'static str, len: usize) -> Array<T> {
+        self.place(name, 0, repeat_n(T::default(), len))
+    }
+
+    /// An array with a part for each range of indices. Kernels must store before they load.
+    pub fn parts<T: Copy + Default>(
+        &mut self,
+        name: &'static str,
+        ranges: impl Iterator<Item = Range<usize>>,
+    ) -> Parts<T> {
+        Parts(ranges.map(|range| self.place(name, range.start, repeat_n(T::default(), range.len()))).collect())
     }
 
     /// `words` words of the synchronisation scratchpad.
@@ -80,12 +98,12 @@ impl<'a> Device<'a> {
         SyncArray(vec![Cell::new(0); words].into())
     }
 
-    fn place<T: Copy>(&mut self, first: usize, values: impl Iterator<Item = T>) -> Array<T> {
-        if !self.target.is_coherent() {
-            self.next_address = self.next_address.next_multiple_of(self.target.line_size as u64);
-        }
-        let array = Array::new(first, values, self.next_address);
-        self.next_address = array.address_of(array.range().end);
+    fn place<T: Copy>(&mut self, name: &'static str, first: usize, values: impl Iterator<Item = T>) -> Array<T> {
+        let free = self.arrays.last().map_or(FIRST_ADDRESS, |last| last.addresses.end);
+        let start = if self.target.is_coherent() { free } else { free.next_multiple_of(self.target.line_size as u64) };
+        let array = Array::new(first, values, start);
+        let addresses = start..array.address_of(array.range().end);
+        self.arrays.push(Allocation { name, addresses, first, element_size: size_of::<T>() });
         array
     }
 
@@ -98,11 +116,11 @@ impl<'a> Device<'a> {
         let meet_first = std::mem::replace(&mut self.has_launched, true);
         if let Some(timer) = &mut self.timer {
             let shared = Shared::<Vec<Op>>::new(self.target, &progress);
-            return timer.time(phase, &mut turns(kernel, &shared, meet_first));
+            return timer.time(Launch { phase, arrays: &self.arrays }, &mut turns(kernel, &shared, meet_first));
         }
         let shared = Shared::<()>::new(self.target, &progress);
         turns(kernel, &shared, meet_first).advance(&mut Untimed);
-        if shared.waits().next().is_some() { Err(self.target.deadlock(shared.waits())) } else { Ok(()) }
+        if shared.waits().next().is_some() { Err(deadlock(self.target, shared.waits())) } else { Ok(()) }
     }
 }
 
@@ -117,6 +135,7 @@ fn turns<'a, P: Probe>(kernel: &'a impl Kernel, shared: &'a Shared<'a, P>, meet_
         } else {
             kernel.lcp(&mut core).await;
         }
+        core.release().await;
         core.finish();
     };
     Turns { shared, cores: (0..shared.target.cores()).map(|id| Box::pin(run(id))).collect() }

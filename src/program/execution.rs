@@ -7,21 +7,7 @@ use std::collections::VecDeque;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
-use super::{CoreId, Op, Probe, Queue, Target, Wait};
-
-/// Takes the operations that cores record.
-pub trait OpSink {
-    /// Whether `core` should run further for now.
-    fn wants(&self, core: CoreId) -> bool;
-    /// Takes the next operations of `core`; its last ones if `ended`.
-    fn take(&mut self, core: CoreId, ops: &[Op], ended: bool);
-}
-
-/// A launched kernel, as a machine sees it.
-pub trait Execution {
-    /// Runs cores until each has ended, waits for another, or is not wanted by `sink`.
-    fn advance(&mut self, sink: &mut dyn OpSink);
-}
+use super::{CoreId, Execution, OpSink, Probe, Queue, Target, Wait};
 
 /// What the cores of one launch have in common.
 pub(super) struct Shared<'a, P> {

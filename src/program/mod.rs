@@ -9,18 +9,25 @@ mod block;
 mod core;
 mod device;
 mod execution;
+mod messages;
 mod probe;
+mod queue;
 mod real;
+mod scratchpad;
 mod target;
+mod timer;
 
 pub use self::core::Core;
-pub use array::{Array, PerTile, SyncArray};
+pub use array::{Array, Parts, SyncArray};
 pub use block::{Block, Class, Instruction};
-pub use device::{Device, Kernel, Timer};
-pub use execution::{Execution, OpSink};
+pub use device::{Device, Kernel};
 pub use probe::{Op, Probe};
+pub use queue::Queue;
+pub(crate) use queue::{Wait, deadlock};
 pub use real::Real;
-pub use target::{CoreId, Queue, Target, Wait, share};
+pub use scratchpad::Span;
+pub use target::{CoreId, Mode, Target, share};
+pub use timer::{Allocation, Execution, Launch, OpSink, Timer, watched};
 
 pub use crate::blocks;
 #[cfg(test)]

@@ -7,12 +7,17 @@ use super::Block;
 pub struct Op {
     /// The instructions that ran.
     pub block: &'static Block,
-    /// The address that they touched, the queue that they used, or the outcome of their branch.
+    /// The address that they touched, the queue that they used, or 1 if their last branch was taken.
     pub operand: u64,
 }
 
 /// Watches a core. Kernels are generic over it and never call it.
 pub trait Probe: Default + 'static {
+    /// Whether it keeps anything.
+    const IS_TIMED: bool;
+    /// Loop iterations between two chances to hand the operations over.
+    const CHUNK: usize = if Self::IS_TIMED { 128 } else { usize::MAX };
+
     /// Notes one operation.
     fn record(&mut self, op: Op);
     /// The operations noted since the last [`clear`](Self::clear).
@@ -23,6 +28,8 @@ pub trait Probe: Default + 'static {
 
 /// The native probe.
 impl Probe for () {
+    const IS_TIMED: bool = false;
+
     #[inline(always)]
     fn record(&mut self, _: Op) {}
 
@@ -36,6 +43,8 @@ impl Probe for () {
 
 /// The simulating probe.
 impl Probe for Vec<Op> {
+    const IS_TIMED: bool = true;
+
     #[inline(always)]
     fn record(&mut self, op: Op) {
         self.push(op);

@@ -1,7 +1,7 @@
 //! The float type of kernels.
 
 use std::cmp::Ordering;
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
 use super::Class;
 
@@ -19,6 +19,23 @@ impl Real {
     pub fn to_bits(self) -> u32 {
         self.0.to_bits()
     }
+
+    /// Rounds down, and gives 0 for anything below it.
+    pub fn to_whole(self) -> u32 {
+        self.0 as u32
+    }
+
+    /// The smaller one, for one `FloatCompare` and no branch.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        if other < self { other } else { self }
+    }
+
+    /// The larger one, for one `FloatCompare` and no branch.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
 }
 
 macro_rules! arithmetic {
@@ -35,7 +52,7 @@ macro_rules! arithmetic {
     )*};
 }
 
-arithmetic!(Add::add is FloatAdd, Sub::sub is FloatAdd, Mul::mul is FloatMul);
+arithmetic!(Add::add is FloatAdd, Sub::sub is FloatAdd, Mul::mul is FloatMul, Div::div is FloatDiv);
 
 impl PartialOrd for Real {
     #[inline(always)]
@@ -44,7 +61,7 @@ impl PartialOrd for Real {
         self.0.partial_cmp(&other.0)
     }
 
-    // `<` and `>` are spelled out because going through `partial_cmp` takes two comparisons.
+    // The operators are spelled out because going through `partial_cmp` takes two comparisons.
     #[inline(always)]
     fn lt(&self, other: &Self) -> bool {
         executed::count(Class::FloatCompare);
@@ -54,6 +71,17 @@ impl PartialOrd for Real {
     #[inline(always)]
     fn gt(&self, other: &Self) -> bool {
         other.lt(self)
+    }
+
+    #[inline(always)]
+    fn le(&self, other: &Self) -> bool {
+        executed::count(Class::FloatCompare);
+        self.0 <= other.0
+    }
+
+    #[inline(always)]
+    fn ge(&self, other: &Self) -> bool {
+        other.le(self)
     }
 }
 

@@ -1,11 +1,12 @@
-//! All that a kernel may know of the machine, and the names of its cores and queues.
+//! All that a kernel may know of the machine.
 
 use std::{fmt, ops::Range};
 
-use crate::Error;
+use serde::{Deserialize, Serialize};
 
 /// The cores that a job runs on: the first `gpes` GPEs, tile by tile, and the LCPs of their tiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Target {
     /// GPEs in use.
     pub gpes: usize,
@@ -13,12 +14,58 @@ pub struct Target {
     pub gpes_per_tile: usize,
     /// Bytes in a cache line.
     pub line_size: usize,
+    /// What the L1 banks are.
+    pub l1: Mode,
+    /// What the L2 banks are.
+    pub l2: Mode,
+    /// Bytes in each GPE's scratchpad; 0 unless L1 is one.
+    pub scratchpad_size: usize,
+}
+
+/// How a level's banks are used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// One cache, behind a crossbar that joins every requester to every bank.
+    Shared,
+    /// A cache for each requester: a GPE at L1, and a tile at L2.
+    Private,
+    /// For L1: memory of each GPE's own, which holds what the kernel copies in. Other accesses go to L2.
+    Scratchpad,
+    /// As `Shared`, but every access hits.
+    Perfect,
+    /// As `Shared`, but no line is kept.
+    Off,
+}
+
+impl Mode {
+    pub(crate) const NAMES: [(&str, Self); 5] = [
+        ("shared", Self::Shared),
+        ("private", Self::Private),
+        ("scratchpad", Self::Scratchpad),
+        ("perfect", Self::Perfect),
+        ("off", Self::Off),
+    ];
+
+    /// Whether each requester has banks of its own, with no crossbar in between.
+    pub fn is_divided(self) -> bool {
+        matches!(self, Self::Private | Self::Scratchpad)
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(Self::NAMES[*self as usize].0)
+    }
 }
 
 /// A core's number: GPEs from 0, then the LCPs.
 pub type CoreId = usize;
 
 impl Target {
+    pub(crate) const NATIVE: Self =
+        Self { gpes: 1, gpes_per_tile: 1, line_size: 64, l1: Mode::Shared, l2: Mode::Shared, scratchpad_size: 0 };
+
     /// Tiles in use.
     pub fn tiles(&self) -> usize {
         self.gpes.div_ceil(self.gpes_per_tile)
@@ -39,44 +86,39 @@ impl Target {
         if core < self.gpes { core / self.gpes_per_tile } else { core - self.gpes }
     }
 
-    /// What the GPEs of `tile` get together when each takes its [`share`] of `0..total`.
-    pub fn tile_share(&self, total: usize, tile: usize) -> Range<usize> {
-        let gpes = self.gpes_of(tile);
-        share(0..total, self.gpes, gpes.start).start..share(0..total, self.gpes, gpes.end - 1).end
+    /// Each GPE's [`share`] of `0..total`.
+    pub fn shares(&self, total: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        let gpes = self.gpes;
+        (0..gpes).map(move |gpe| share(0..total, gpes, gpe))
     }
 
-    /// Whether all cores share one cache, so that each sees the others' stores without flushes.
+    /// Whether every core sees the others' stores without flushes.
     pub fn is_coherent(&self) -> bool {
-        self.tiles() == 1
+        self.view_of(self.gpes - 1) == 0 && self.view_of(self.gpes) == 0
     }
 
-    fn name(&self, core: CoreId) -> String {
-        if core < self.gpes { format!("GPE {core}") } else { format!("LCP {}", core - self.gpes) }
-    }
-
-    /// The error for cores that wait and will never be served.
-    pub(crate) fn deadlock(&self, waits: impl Iterator<Item = (CoreId, Wait)>) -> Error {
-        const MOST_TO_LIST: usize = 8;
-        let mut lines: Vec<String> = waits
-            .map(|(core, wait)| {
-                let name = self.name(core);
-                let partner = |queue: Queue| match queue.gpe() {
-                    gpe if gpe == core => self.name(self.gpes + self.tile_of(gpe)),
-                    gpe => self.name(gpe),
-                };
-                match wait {
-                    Wait::Word(queue) => format!("{name} waits for {} to push to {queue}", partner(queue)),
-                    Wait::Room(queue) => format!("{name} waits for {} to pop from {queue}", partner(queue)),
-                    Wait::Barrier => format!("{name} waits for the other LCPs at the barrier"),
-                }
-            })
-            .collect();
-        if lines.len() > MOST_TO_LIST {
-            // The LCPs come last, and are often the cause.
-            let left_out = MOST_TO_LIST / 2..lines.len() - MOST_TO_LIST / 2;
-            lines.splice(left_out.clone(), [format!("{} more cores wait", left_out.len())]);
+    /// Cores with the same view share every cache that holds their stores.
+    pub(crate) fn view_of(&self, core: CoreId) -> usize {
+        match (self.l1, self.l2) {
+            (Mode::Scratchpad, _) => core,
+            (Mode::Private, _) => self.l1_of(core),
+            (Mode::Shared, _) | (Mode::Off, Mode::Private) => self.tile_of(core),
+            (Mode::Perfect | Mode::Off, _) => 0,
         }
-        Error::Failure(format!("the kernel deadlocks: {}", lines.join("; ")))
+    }
+
+    /// The number of the L1 that `core` uses. An LCP has no bank of its own, and uses its first GPE's.
+    pub(crate) fn l1_of(&self, core: CoreId) -> usize {
+        match self.l1.is_divided() {
+            true if core < self.gpes => core,
+            true => self.gpes_of(self.tile_of(core)).start,
+            false => self.tile_of(core),
+        }
+    }
+
+    /// `GPE 3` or `LCP 0`.
+    pub fn name_of(&self, core: CoreId) -> String {
+        if core < self.gpes { format!("GPE {core}") } else { format!("LCP {}", core - self.gpes) }
     }
 }
 
@@ -85,45 +127,4 @@ pub fn share(range: Range<usize>, parts: usize, part: usize) -> Range<usize> {
     let (size, longer) = (range.len() / parts, range.len() % parts);
     let start = |part: usize| range.start + part * size + part.min(longer);
     start(part)..start(part + 1)
-}
-
-/// One of the two queues between a GPE and its LCP.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Queue(pub(crate) usize);
-
-impl Queue {
-    /// From the LCP to `gpe`.
-    pub fn work(gpe: usize) -> Self {
-        Self(2 * gpe)
-    }
-
-    /// From `gpe` to the LCP.
-    pub fn status(gpe: usize) -> Self {
-        Self(2 * gpe + 1)
-    }
-
-    pub(super) fn gpe(self) -> usize {
-        self.0 / 2
-    }
-
-    pub(super) fn is_work(self) -> bool {
-        self.0.is_multiple_of(2)
-    }
-}
-
-impl fmt::Display for Queue {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} queue {}", if self.is_work() { "work" } else { "status" }, self.gpe())
-    }
-}
-
-/// What a blocked core waits for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wait {
-    /// A word in an empty queue.
-    Word(Queue),
-    /// Room in a full queue.
-    Room(Queue),
-    /// The other LCPs.
-    Barrier,
 }

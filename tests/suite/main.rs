@@ -1,4 +1,6 @@
 //! The integration tests, in one binary so that burn is linked once.
 
 mod gem5;
+mod kernels;
+mod plain;
 mod support;

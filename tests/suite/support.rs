@@ -1,6 +1,11 @@
 //! What several tests need.
 
-use tilesim::cloud::Point;
+use std::path::PathBuf;
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+use tilesim::cloud::{Cloud, Point};
 use tilesim::kernels::{Picked, Registry, Stage};
 use tilesim::machine::{Config, Machine, Phase};
 use tilesim::program::{Array, Core, Device, Kernel, Probe, blocks};
@@ -11,6 +16,46 @@ pub fn config(preset: &str, changes: &str) -> Config {
 
 pub fn stage(sampler: &str, samples: usize) -> Stage {
     Stage::new(Registry::default().sampler(sampler).unwrap(), samples)
+}
+
+pub fn grouped(sampler: &str, samples: usize, group: &str) -> Stage {
+    Stage { grouper: Some(Registry::default().grouper(group).unwrap()), ..stage(sampler, samples) }
+}
+
+pub fn native(stage: &Stage, points: &[Point]) -> Picked {
+    stage.run(&mut Device::native(), points).unwrap()
+}
+
+/// The real scans, which are not part of the repository.
+pub fn scans() -> Vec<PathBuf> {
+    let scans: Vec<_> = std::fs::read_dir("../shared/data/scans").unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(!scans.is_empty());
+    scans
+}
+
+pub type Random = rand_pcg::Pcg64Mcg;
+
+/// Runs a property on `count` seeded cases.
+pub fn cases(count: u64, property: impl Fn(&mut Random) + Sync) {
+    (0..count).into_par_iter().for_each(|seed| property(&mut Random::seed_from_u64(seed)));
+}
+
+/// Often on a coarse lattice, so that there are many ties and duplicates, and in any order.
+pub fn random_cloud(random: &mut Random, most_points: usize) -> Vec<Point> {
+    let most = *[5, 80, most_points, most_points].choose(random).unwrap();
+    let (size, steps) = (random.random_range(1..=most), *[1, 3, 10, 1 << 20].choose(random).unwrap());
+    let rows: Vec<Point> =
+        (0..size).map(|_| [(); 3].map(|()| 5.0 * random.random_range(0..steps) as f32 / steps as f32)).collect();
+    let order = ["stored", "shuffled", "sorted", "binned:bin=7", "morton"].choose(random).unwrap();
+    Cloud::new(&rows).unwrap().ordered(&order.parse().unwrap()).points().into()
+}
+
+/// A small machine of any shape and mode, and how many of its GPEs to use.
+pub fn random_machine(random: &mut Random) -> (Config, usize) {
+    let (tiles, gpes_per_tile) = (random.random_range(1..=5), random.random_range(1..=9));
+    let config = config("transmuter", &format!("tiles={tiles} gpes_per_tile={gpes_per_tile}"));
+    let gpes = random.random_range(1..=config.gpes());
+    (config, gpes)
 }
 
 pub fn simulate(config: &Config, gpes: usize, stage: &Stage, points: &[Point]) -> (Picked, Vec<Phase>) {
@@ -71,7 +116,7 @@ pub fn play(config: &Config, by_gpe: &[Vec<Touch>]) -> Phase {
     let mut machine = Machine::new(config, by_gpe.len()).unwrap();
     let mut device = Device::simulated(&mut machine);
     let last = by_gpe.iter().flatten().map(|touch| touch.offset / 4).max().unwrap_or(0);
-    let words = device.upload(std::iter::repeat_n(0, last + 1));
+    let words = device.array("words", last + 1);
     device.launch(&Script { words, by_gpe }).unwrap();
     machine.phases()[0].clone()
 }
