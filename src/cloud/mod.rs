@@ -4,6 +4,7 @@ mod coverage;
 mod formats;
 mod inspection;
 mod order;
+mod request;
 pub mod room;
 mod source;
 
@@ -11,6 +12,7 @@ pub use coverage::{KeyTree, coverage_radius};
 pub use formats::Writer;
 pub use inspection::{Inspection, Locality};
 pub use order::{Order, shuffled_positions};
+pub use request::{Extra, Request};
 pub use source::Source;
 
 use crate::Result;
@@ -22,12 +24,16 @@ pub type Point = [f32; 3];
 /// The most points that a cloud may store.
 pub const MOST_POINTS: usize = 100_000_000;
 
+/// The label of a point that has no class. Files mark one with a negative number.
+pub const UNLABELLED: u32 = u32::MAX;
+
 /// Finite points in a given order, each of which remembers its place in the file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cloud {
     points: Vec<Point>,
     indices: Vec<u32>,
     labels: Option<Vec<u32>>,
+    extras: Option<Vec<[f32; 3]>>,
     origin: [f64; 3],
     dropped: usize,
     format: String,
@@ -47,7 +53,7 @@ impl Cloud {
         let narrow = |row: [f64; 3]| std::array::from_fn(|axis| (row[axis] - origin[axis]) as f32);
         let points = indices.iter().map(row).map(narrow).collect();
         let dropped = rows.len() - indices.len();
-        let cloud = Self { points, indices, labels: None, origin, dropped, format: "in memory".into() };
+        let cloud = Self { points, indices, labels: None, extras: None, origin, dropped, format: "in memory".into() };
 
         let [low, high] = cloud.bounds();
         require!(
@@ -59,7 +65,18 @@ impl Cloud {
 
     /// Attaches `labels`, one for each row that the cloud was made from.
     pub fn with_labels(self, labels: &[u32]) -> Self {
-        Self { labels: Some(self.indices.iter().map(|&index| labels[index as usize]).collect()), ..self }
+        Self { labels: Some(gather(labels, &self.indices)), ..self }
+    }
+
+    /// Attaches colours or normals, one for each row that the cloud was made from.
+    pub fn with_extras(self, extras: &[[f32; 3]]) -> Self {
+        Self { extras: Some(gather(extras, &self.indices)), ..self }
+    }
+
+    /// Replaces each label in turn by what `change` makes of it.
+    pub fn relabelled(mut self, mut change: impl FnMut(u32) -> u32) -> Self {
+        self.labels.iter_mut().flatten().for_each(|label| *label = change(*label));
+        self
     }
 
     fn with_format(self, format: impl Into<String>) -> Self {
@@ -84,6 +101,11 @@ impl Cloud {
     /// Each point's class, where the source has labels.
     pub fn labels(&self) -> Option<&[u32]> {
         self.labels.as_deref()
+    }
+
+    /// Each point's colour or normal, where a [`Request`] asked for it.
+    pub fn extras(&self) -> Option<&[[f32; 3]]> {
+        self.extras.as_deref()
     }
 
     /// What was taken off the file's coordinates: zero, unless the cloud lies far away.
@@ -122,17 +144,20 @@ impl Cloud {
 
     /// The points at `positions`, in that order.
     pub(crate) fn select(&self, positions: &[u32]) -> Self {
-        fn gather<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
-            positions.iter().map(|&position| values[position as usize]).collect()
-        }
         Self {
             points: gather(&self.points, positions),
             indices: gather(&self.indices, positions),
             labels: self.labels().map(|labels| gather(labels, positions)),
+            extras: self.extras().map(|extras| gather(extras, positions)),
             format: self.format.clone(),
             ..*self
         }
     }
+}
+
+/// The values at `positions`, in that order.
+pub(crate) fn gather<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
+    positions.iter().map(|&position| values[position as usize]).collect()
 }
 
 /// The distance that samplers compare: in `f32`, unfused, and in this order.

@@ -3,7 +3,7 @@
 use std::{fmt, path::PathBuf};
 
 use super::room::{Room, Scan, Scanner};
-use super::{Cloud, formats};
+use super::{Cloud, Request, formats};
 use crate::error::{mistake, require};
 use crate::{Result, Spec};
 
@@ -46,9 +46,7 @@ impl Source {
     /// Reads or generates the cloud.
     pub fn load(&self) -> Result<Cloud> {
         match self {
-            Self::File { path, floats_per_point } => {
-                formats::read(path, *floats_per_point)?.into_cloud().map_err(|error| error.at(path.display()))
-            }
+            Self::File { path, floats_per_point } => request(*floats_per_point).read(path),
             Self::Room { seed, scan } => Ok(Room::generate(*seed).scan(*scan)),
         }
     }
@@ -56,13 +54,17 @@ impl Source {
     /// The points at `indices` exactly as the source has them: neither shifted nor narrowed to `f32`.
     pub fn original_points(&self, indices: &[u32]) -> Result<Vec<[f64; 3]>> {
         let rows = match self {
-            Self::File { path, floats_per_point } => formats::read(path, *floats_per_point)?.rows,
+            Self::File { path, floats_per_point } => formats::read(path, &request(*floats_per_point))?.rows,
             Self::Room { .. } => self.load()?.points().iter().map(|point| point.map(f64::from)).collect(),
         };
         let row =
             |&index: &u32| rows.get(index as usize).copied().ok_or_else(|| mistake!("{self} has no point {index}"));
         indices.iter().map(row).collect()
     }
+}
+
+fn request(floats_per_point: Option<usize>) -> Request {
+    Request { floats_per_point, ..Request::default() }
 }
 
 impl Default for Source {

@@ -58,25 +58,14 @@ impl Scalar {
 /// A number's type, and its offset in the record.
 pub type Column = (Scalar, usize);
 
-/// Reads `count` points of `size` bytes each.
+/// Reads `count` points of `size` bytes each, in blocks, so that memory follows what the file holds and not what it
+/// claims.
 pub fn read_records(
-    input: impl Read,
+    mut input: impl Read,
     count: usize,
     size: usize,
     fields: Fields<Column>,
     contents: &mut Contents,
-) -> Result<()> {
-    for_each_record(input, count, size, |record| {
-        contents.push(fields, |(scalar, offset)| Ok(scalar.decode(&record[offset..])))
-    })
-}
-
-/// Reads in blocks, so that memory follows what the file holds and not what it claims.
-pub fn for_each_record(
-    mut input: impl Read,
-    count: usize,
-    size: usize,
-    mut take: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
     require!((1..=LARGEST_RECORD).contains(&size), "a record of {size} bytes is outside 1 to {LARGEST_RECORD}");
     let (mut block, per_block) = (Vec::new(), LARGEST_RECORD / size);
@@ -85,7 +74,9 @@ pub fn for_each_record(
         block.clear();
         input.by_ref().take(wanted as u64).read_to_end(&mut block).map_err(unreadable)?;
         require!(block.len() == wanted, "the file ends in record {} of {count}", first + block.len() / size + 1);
-        block.chunks_exact(size).try_for_each(&mut take)?;
+        for record in block.chunks_exact(size) {
+            contents.push(&fields, |(scalar, offset)| Ok(scalar.decode(&record[offset..])))?;
+        }
     }
     Ok(())
 }

@@ -105,7 +105,7 @@ pub fn read_records(
         cells.split(line, Separator::Blanks);
         let mut read = || {
             require!(cells.len() >= width, "a point has {width} values, but this line has {}", cells.len());
-            contents.push(fields, |column| cells.number(line, column))
+            contents.push(&fields, |column| cells.number(line, column))
         };
         read().map_err(|error| lines.locate(error))?;
     }

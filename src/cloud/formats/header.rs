@@ -4,6 +4,7 @@ use super::Fields;
 use super::cells::{Cells, Separator};
 use super::lines::excerpt;
 use crate::Result;
+use crate::cloud::Request;
 use crate::error::{mistake, require};
 
 const AXES: [(&str, &[&str]); 3] = [
@@ -29,7 +30,7 @@ impl Heading {
     }
 
     /// The columns that it names for rows of `width` cells, or nothing if it is not their header.
-    pub fn fields(&self, separator: Separator, width: usize) -> Result<Option<Fields<usize>>> {
+    pub fn fields(&self, separator: Separator, width: usize, request: &Request) -> Result<Option<Fields<usize>>> {
         // A header is often typed with other separators than the data has.
         let splits = [separator, Separator::Byte(b','), Separator::Blanks].map(|separator| self.names(separator));
         let has_axes = |names: &&Vec<String>| {
@@ -60,7 +61,7 @@ impl Heading {
             "the header has {} columns but the data has {width}; if it has decimal commas, separate it with semicolons",
             names.len()
         );
-        Ok(Some(Fields { xyz, label: None }))
+        Ok(Some(Fields::beside(xyz, &names.iter().map(String::as_str).collect::<Vec<_>>(), request)))
     }
 
     /// In lower case, without units in brackets.

@@ -4,11 +4,12 @@ use las::{PointDataBuilder, Reader};
 
 use super::{Contents, Input, check_count, unreadable};
 use crate::Result;
+use crate::cloud::{Extra, Request};
 use crate::error::{mistake, require};
 
 const BYTES_AT_ONCE: u64 = 32 << 20;
 
-pub fn read(input: Input) -> Result<Contents> {
+pub fn read(input: Input, request: &Request) -> Result<Contents> {
     let file_size = input.get_ref().metadata().map_err(unreadable)?.len();
     let mut reader =
         Reader::new(input).map_err(|cause| mistake!("the LAS header is damaged, or the file is cut short: {cause}"))?;
@@ -31,6 +32,12 @@ pub fn read(input: Input) -> Result<Contents> {
             read.map_err(|cause| mistake!("damaged or cut short at or after record {next} of {count}: {cause}"))?;
         require!(read > 0, "the file ends in record {next} of {count}");
         contents.rows.extend(block.x().zip(block.y()).zip(block.z()).map(|((x, y), z)| [x, y, z]));
+        if request.needs_labels {
+            contents.labels.extend(block.classification().map(u32::from));
+        }
+        if let Some(colours) = block.rgb().filter(|_| request.extra == Some(Extra::Colour)) {
+            contents.extras.extend(colours.map(|(red, green, blue)| [red, green, blue].map(f32::from)));
+        }
     }
     Ok(contents)
 }

@@ -1,15 +1,16 @@
 //! NumPy arrays with a row per point.
 
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 
 use npyz::{DType, Endianness, NpyHeader, Order};
 
-use super::binary::{LARGEST_RECORD, Scalar, for_each_record, read_records};
-use super::{Contents, Fields, Input, check_count};
+use super::binary::{LARGEST_RECORD, Scalar, read_records};
+use super::{Contents, Fields, Input, check_count, unreadable};
 use crate::Result;
+use crate::cloud::Request;
 use crate::error::{mistake, require};
 
-pub fn read(mut input: Input) -> Result<Contents> {
+pub fn read(mut input: Input, request: &Request) -> Result<Contents> {
     let header = NpyHeader::from_reader(input.by_ref().take(1 << 16))
         .map_err(|cause| mistake!("the NPY header is damaged: {cause}"))?;
     let DType::Plain(dtype) = header.dtype() else {
@@ -33,24 +34,44 @@ pub fn read(mut input: Input) -> Result<Contents> {
     );
 
     let mut contents = Contents::new(format!("NPY, {dtype}"));
+    let fields = Fields::unnamed(columns as usize, request);
     if header.order() == Order::C {
-        let fields = Fields::FIRST_THREE.map(|axis| (scalar, axis * scalar.size));
+        let fields = fields.map(|column| (scalar, column * scalar.size));
         read_records(input, rows, columns as usize * scalar.size, fields, &mut contents)?;
-        return Ok(contents);
-    }
-    for column in 0..columns as usize {
-        let mut row = 0;
-        let place = |bytes: &[u8]| {
-            match column {
-                0 => contents.rows.push([scalar.decode(bytes); 3]),
-                1 | 2 => contents.rows[row][column] = scalar.decode(bytes),
-                _ => {}
-            }
-            row += 1;
-            Ok(())
-        };
-        for_each_record(&mut input, rows, scalar.size, place)
-            .map_err(|error| error.at(format_args!("column {}", column + 1)))?;
+    } else {
+        read_by_column(input, [rows, columns as usize], scalar, fields, &mut contents)?;
     }
     Ok(contents)
+}
+
+/// Reads an array in Fortran's order, a band of rows at a time.
+fn read_by_column(
+    mut input: Input,
+    [rows, columns]: [usize; 2],
+    scalar: Scalar,
+    fields: Fields<usize>,
+    contents: &mut Contents,
+) -> Result<()> {
+    const BAND: usize = 1 << 16;
+    let start = input.stream_position().map_err(unreadable)?;
+    let held = (input.get_ref().metadata().map_err(unreadable)?.len() - start) as usize / scalar.size;
+    require!(
+        held >= rows * columns,
+        "the file ends in record {} of {rows}, in column {}",
+        held % rows + 1,
+        held / rows + 1
+    );
+    let mut bands = vec![Vec::new(); fields.last() + 1];
+    for first in (0..rows).step_by(BAND) {
+        let count = BAND.min(rows - first);
+        for (column, band) in bands.iter_mut().enumerate() {
+            band.resize(count * scalar.size, 0);
+            let place = SeekFrom::Start(start + ((column * rows + first) * scalar.size) as u64);
+            input.seek(place).and_then(|_| input.read_exact(band)).map_err(unreadable)?;
+        }
+        for row in 0..count {
+            contents.push(&fields, |column| Ok(scalar.decode(&bands[column][row * scalar.size..])))?;
+        }
+    }
+    Ok(())
 }

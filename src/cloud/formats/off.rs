@@ -2,12 +2,14 @@
 
 use std::io::BufReader;
 
+use super::cells::{Cells, Separator};
 use super::lines::{Lines, count, excerpt};
 use super::{Contents, Fields, Input, cells, check_count};
+use crate::cloud::Request;
 use crate::error::{mistake, require};
 use crate::{Result, files};
 
-pub fn read(input: Input) -> Result<Contents> {
+pub fn read(input: Input, request: &Request) -> Result<Contents> {
     let mut lines = Lines::new(BufReader::new(files::decoded(input)));
     lines.expect(format_args!("the keyword OFF"))?;
     let text =
@@ -33,6 +35,21 @@ pub fn read(input: Input) -> Result<Contents> {
     let mut contents = Contents::new("OFF");
     cells::read_records(&mut lines, vertices, 3, Fields::FIRST_THREE, &mut contents)?;
     // With too high a count of vertices, faces would have passed for points. It shows as faces that are missing.
-    (1..=faces).try_for_each(|face| lines.expect(format_args!("face {face} of {faces}")))?;
+    let mut cells = Cells::default();
+    for face in 1..=faces {
+        lines.expect(format_args!("face {face} of {faces}"))?;
+        let corners = corners(&mut cells, lines.bytes()).map_err(|error| lines.locate(error))?;
+        if request.surface_points.is_some() {
+            contents.push_face(&corners, vertices).map_err(|error| lines.locate(error))?;
+        }
+    }
     Ok(contents)
+}
+
+/// A face is a count and that many vertices. A colour may follow.
+fn corners(cells: &mut Cells, line: &[u8]) -> Result<Vec<f64>> {
+    cells.split(line, Separator::Blanks);
+    let corners = count(&excerpt(cells.text(line, 0))).map_err(|error| error.at("a face should start here"))?;
+    require!(cells.len() as u64 > corners, "this face has {corners} corners, but the line names {}", cells.len() - 1);
+    (1..=corners as usize).map(|column| cells.number(line, column)).collect()
 }

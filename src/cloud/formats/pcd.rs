@@ -7,6 +7,7 @@ use super::binary::{self, LARGEST_RECORD, Scalar};
 use super::lines::{Lines, count, excerpt};
 use super::{Contents, Fields, Input, cells, check_count, unreadable};
 use crate::Result;
+use crate::cloud::Request;
 use crate::error::{mistake, require, unknown};
 
 const KEYS: [&str; 11] =
@@ -25,9 +26,9 @@ struct Header {
     encoding: String,
 }
 
-pub fn read(input: Input) -> Result<Contents> {
+pub fn read(input: Input, request: &Request) -> Result<Contents> {
     let mut lines = Lines::new(input);
-    let Header { fields, wanted, points, encoding } = read_header(&mut lines)?;
+    let Header { fields, wanted, points, encoding } = read_header(&mut lines, request)?;
     let mut contents = Contents::new(format!("PCD, {encoding}"));
     match encoding.as_str() {
         "ascii" => {
@@ -71,7 +72,7 @@ fn offsets(fields: &[Field], width: impl Fn(&Field) -> usize) -> Vec<usize> {
     std::iter::once(0).chain(ends).collect()
 }
 
-fn read_header(lines: &mut Lines<Input>) -> Result<Header> {
+fn read_header(lines: &mut Lines<Input>, request: &Request) -> Result<Header> {
     let mut entries: HashMap<String, (usize, Vec<String>)> = HashMap::new();
     while !entries.contains_key("DATA") {
         lines.expect(format_args!("the header's DATA line"))?;
@@ -113,7 +114,9 @@ fn read_header(lines: &mut Lines<Input>) -> Result<Header> {
             "{}: a field cannot have a COUNT of {count}",
             at("COUNT")
         );
-        let scalar = Scalar::new(kinds[i], size, false).map_err(|error| error.at(at("TYPE")))?;
+        // A packed colour is bytes, whatever type it claims.
+        let kind = if names[i].to_lowercase().starts_with("rgb") { "U" } else { kinds[i] };
+        let scalar = Scalar::new(kind, size, false).map_err(|error| error.at(at("TYPE")))?;
         Ok(Field { scalar, count: count as usize, is_padding: names[i] == "_" })
     };
 
@@ -125,7 +128,7 @@ fn read_header(lines: &mut Lines<Input>) -> Result<Header> {
     require!(grid.is_none_or(|grid| grid == points || grid == 0), "{}: POINTS is not WIDTH times HEIGHT", at("POINTS"));
     Ok(Header {
         fields: (0..names.len()).map(field).collect::<Result<_>>()?,
-        wanted: Fields::find(&names).map_err(|error| error.at(at("FIELDS")))?,
+        wanted: Fields::find(&names, request).map_err(|error| error.at(at("FIELDS")))?,
         points: check_count(points).map_err(|error| error.at(at("POINTS")))?,
         encoding: entries["DATA"].1.join(" ").to_lowercase(),
     })
@@ -166,12 +169,11 @@ fn read_compressed(
         "the compressed block that holds its {points} records is damaged"
     );
     drop(packed);
-    let last_wanted = wanted.xyz.into_iter().chain(wanted.label).max().unwrap_or(0);
-    block.truncate(starts[last_wanted + 1] * points);
+    block.truncate(starts[wanted.last() + 1] * points);
     block.shrink_to_fit();
 
     let value = |field: usize, point| {
         fields[field].scalar.decode(&block[starts[field] * points + point * fields[field].bytes()..])
     };
-    (0..points).try_for_each(|point| contents.push(wanted, |field| Ok(value(field, point))))
+    (0..points).try_for_each(|point| contents.push(&wanted, |field| Ok(value(field, point))))
 }

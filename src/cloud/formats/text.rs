@@ -6,6 +6,7 @@ use super::cells::{Cells, Separator};
 use super::header::Heading;
 use super::lines::Lines;
 use super::{Contents, Fields, Input, check_count};
+use crate::cloud::Request;
 use crate::error::{mistake, require};
 use crate::{Result, files};
 
@@ -36,9 +37,9 @@ struct Promise {
     rows: usize,
 }
 
-pub fn read(input: Input) -> Result<Contents> {
+pub fn read(input: Input, request: &Request) -> Result<Contents> {
     let mut lines = Lines::new(BufReader::with_capacity(1 << 16, files::decoded(input)));
-    let (layout, mut promise) = find_data(&mut lines)?;
+    let (layout, mut promise) = find_data(&mut lines, request)?;
     let mut contents = Contents::new(format!("text, separated by {}", layout.separator_name));
     let mut cells = Cells::default();
     loop {
@@ -48,6 +49,8 @@ pub fn read(input: Input) -> Result<Contents> {
         {
             promise =
                 Some(Promise { line_number: lines.number(), rows: check_count(count.saturating_add(rows as u64))? });
+        } else if request.drops_garbled_rows && lines.bytes().iter().any(|&byte| byte < b' ' && byte != b'\t') {
+            contents.push(&layout.fields, |_| Ok(f64::NAN))?;
         } else if !is_filler(lines.bytes()) {
             // A quoted cell may hold a line end.
             let first_line = lines.number();
@@ -84,11 +87,11 @@ fn read_row(lines: &Lines<impl BufRead>, layout: &Layout, cells: &mut Cells, con
     );
     // pandas writes NaN as an empty cell.
     let is_hole = layout.fields.xyz.iter().all(|&column| column < cells.len() && cells.text(line, column).is_empty());
-    contents.push(layout.fields, |column| if is_hole { Ok(f64::NAN) } else { cells.number(line, column) })
+    contents.push(&layout.fields, |column| if is_hole { Ok(f64::NAN) } else { cells.number(line, column) })
 }
 
 /// Reads past titles, comments, a header and a count, and stops on the first row.
-fn find_data(lines: &mut Lines<impl BufRead>) -> Result<(Layout, Option<Promise>)> {
+fn find_data(lines: &mut Lines<impl BufRead>, request: &Request) -> Result<(Layout, Option<Promise>)> {
     let (mut headings, mut promise) = (Vec::new(), None);
     while lines.advance_any()? && lines.number() <= MOST_LINES_ABOVE_DATA {
         let line = lines.bytes();
@@ -97,7 +100,9 @@ fn find_data(lines: &mut Lines<impl BufRead>) -> Result<(Layout, Option<Promise>
                 line_number: lines.number(),
                 rows: check_count(count).map_err(|error| lines.locate(error))?,
             });
-        } else if let Some(layout) = layout_of(line, &headings[headings.len().saturating_sub(HEADINGS_KEPT)..])? {
+        } else if let Some(layout) =
+            layout_of(line, &headings[headings.len().saturating_sub(HEADINGS_KEPT)..], request)?
+        {
             return Ok((layout, promise));
         } else if line.iter().any(u8::is_ascii_alphabetic) {
             headings.push(Heading::new(lines.number(), line));
@@ -107,7 +112,7 @@ fn find_data(lines: &mut Lines<impl BufRead>) -> Result<(Layout, Option<Promise>
 }
 
 /// Nothing if `line` is not a row. One with two numbers for coordinates is a row with a fault, never a title to skip.
-fn layout_of(line: &[u8], headings: &[Heading]) -> Result<Option<Layout>> {
+fn layout_of(line: &[u8], headings: &[Heading], request: &Request) -> Result<Option<Layout>> {
     let mut best: Option<(usize, Layout)> = None;
     for (separator, separator_name) in SEPARATORS.into_iter().filter(|_| !is_filler(line)) {
         let mut cells = Cells::default();
@@ -119,7 +124,7 @@ fn layout_of(line: &[u8], headings: &[Heading]) -> Result<Option<Layout>> {
         let width = (0..cells.len()).rfind(|&column| !cells.text(line, column).is_empty()).map_or(0, |last| last + 1);
         let named = headings.iter().rev().find_map(|heading| {
             heading
-                .fields(separator, width)
+                .fields(separator, width, request)
                 .map_err(|error| error.at(format_args!("line {}", heading.line_number)))
                 .transpose()
         });
@@ -128,7 +133,7 @@ fn layout_of(line: &[u8], headings: &[Heading]) -> Result<Option<Layout>> {
             .find(|&column| !cells.text(line, column).is_empty())
             .filter(|first| first + 3 <= width)
             .unwrap_or(0);
-        let fields = named.transpose()?.unwrap_or(Fields::FIRST_THREE.map(|column| first + column));
+        let fields = named.transpose()?.unwrap_or(Fields::unnamed(width - first, request).map(|column| first + column));
         let score = fields.xyz.iter().filter(|column| numbers.contains(column)).count();
         if score > best.as_ref().map_or(1, |(best, _)| *best) {
             best = Some((score, Layout { separator, separator_name, fields, width }));
