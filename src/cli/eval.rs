@@ -1,22 +1,35 @@
 //! `tilesim eval`
 
+use std::path::PathBuf;
+
 use clap::Args;
 
-use super::options::{OrderOption, SAMPLER_HELP};
-use crate::Result;
-use crate::kernels::Registry;
+use super::options::{OrderOption, SAMPLER_HELP, with_baseline};
+use super::terminal::{Bar, print_json, print_lines};
+use crate::cloud::room::Scanner;
+use crate::error::choose;
+use crate::kernels::{Registry, Stage};
+use crate::study::{Exam, Judge, Score};
+use crate::{Result, report};
 
-/// Scores samplers under a frozen network, on generated rooms that it never saw
+/// Scores samplers by what they do to a frozen network's accuracy
 #[derive(Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "Embedded models: transformer-rooms, pointnet2-rooms, transformer-modelnet40, \
+pointnet2-modelnet40 and pointnet2-parts.
+
+Examples:
   tilesim eval --sampler fps --sampler afps:m=32
-  tilesim eval --model my.safetensors --order shuffled --sampler npdu-afps --seeds 10 --json")]
+  tilesim eval --model pointnet2-modelnet40 --dataset ModelNet40 --order sorted --sampler fps npdu-afps
+  tilesim eval --model my.safetensors --dataset my-scans --sampler fps --seeds 10 --json")]
 pub struct Eval {
     #[arg(long, value_name = "SPEC", required = true, num_args = 1.., help = format!("{SAMPLER_HELP}; may be repeated"))]
     sampler: Vec<String>,
-    /// An embedded model's name, or a file that `train` wrote
-    #[arg(long, value_name = "NAME|FILE", default_value = "transformer-rooms")]
-    model: String,
+    /// An embedded model's name, or a file that `train` wrote [default: an embedded one with the data's classes]
+    #[arg(long, value_name = "NAME|FILE")]
+    model: Option<String>,
+    /// A data set's folder, whose test split is scored [default: generated rooms]
+    #[arg(long, value_name = "DIR")]
+    dataset: Option<PathBuf>,
     /// Points in a cloud [default: the model's]
     #[arg(long, value_name = "N")]
     points: Option<usize>,
@@ -31,47 +44,42 @@ pub struct Eval {
     /// Scores each sampler with this many seeds, on the same data
     #[arg(long, value_name = "N", default_value_t = 3)]
     seeds: usize,
-    /// Rooms to score
-    #[arg(long, value_name = "N", default_value_t = 32)]
-    rooms: usize,
-    /// What scans them: spinning or stepping
-    #[arg(long, default_value = "spinning")]
-    scanner: String,
+    /// Scores at most this many clouds, spread over the test split [default: all, or 32 rooms]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// What scans generated rooms: spinning or stepping [default: spinning]
+    #[arg(long, conflicts_with = "dataset")]
+    scanner: Option<String>,
     /// Prints one JSON object per sampler
     #[arg(long)]
     json: bool,
 }
 
 impl Eval {
-    #[cfg(feature = "model")]
     pub fn execute(self, registry: &Registry) -> Result<()> {
-        use super::options::with_baseline;
-        use super::terminal::{Bar, print_json, print_lines};
-        use crate::cloud::room::Scanner;
-        use crate::model::{Backend, Model};
-        use crate::study::{Task, evaluate};
-
-        let samplers: Vec<_> =
-            with_baseline(&self.sampler, self.json).map(|spec| registry.sampler(spec)).collect::<Result<_>>()?;
-        let model = Model::load(&self.model, Backend::default())?;
-        let task = Task {
-            rooms: self.rooms,
-            scanner: crate::error::choose("scanner", &self.scanner, &Scanner::NAMES)?,
-            points: self.points.unwrap_or(model.input().points),
-            order: self.order.order()?,
-            samples: self.samples.unwrap_or(model.input().samples),
-            grouper: registry.grouper(self.group.as_ref().unwrap_or(&model.input().group))?,
-            seeds: self.seeds,
+        let samplers = with_baseline(&self.sampler, self.json).map(|spec| registry.sampler(spec));
+        let samplers: Vec<_> = samplers.collect::<Result<_>>()?;
+        let (grouper, order) = (self.group.map(|spec| registry.grouper(&spec)).transpose()?, self.order.order()?);
+        let exam = Exam {
+            model: self.model.as_deref(),
+            dataset: self.dataset.as_deref(),
+            limit: self.limit,
+            scanner: self.scanner.map(|name| choose("scanner", &name, &Scanner::NAMES)).transpose()?,
+            points: self.points,
         };
-        let scores = evaluate(&model, &task, &samplers, &Bar::new())?;
+        let bar = Bar::new();
+        let judge = Judge::open(&exam, &bar)?;
+        let own = judge.sizes();
+        let score = |sampler| {
+            let stage = Stage { grouper: grouper.clone(), ..Stage::new(sampler, self.samples.unwrap_or(own.samples)) };
+            judge.score(&stage, self.points.unwrap_or(own.points), &order, self.seeds, &bar)
+        };
+        let mut scores: Vec<Score> = samplers.into_iter().map(score).collect::<Result<_>>()?;
+        drop(bar);
+        Score::compare_with_fps(&mut scores);
         if self.json {
             return print_json(&scores);
         }
-        print_lines([crate::report::task(&scores[0], &self.model), crate::report::scores(&scores).to_string()])
-    }
-
-    #[cfg(not(feature = "model"))]
-    pub fn execute(self, _: &Registry) -> Result<()> {
-        Err(super::needs_feature("model"))
+        print_lines([report::task(&scores[0], judge.name()), report::scores(&scores).to_string()])
     }
 }

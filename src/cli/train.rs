@@ -7,39 +7,67 @@ use clap::Args;
 use crate::Result;
 use crate::kernels::Registry;
 
-/// Trains a network from a recipe, on generated rooms. Needs a build with `--features train`
+/// Trains a network from a recipe. Needs a build with `--features train`
 #[derive(Args)]
-#[command(after_help = "Example:
-  tilesim train weights/transformer-rooms.toml --out my.safetensors")]
+#[command(after_help = "An interrupted run leaves FILE.checkpoint, and the same command goes on from there.
+
+Examples:
+  tilesim train weights/transformer-rooms.toml --out my.safetensors
+  tilesim train weights/pointnet2-modelnet40.toml --dataset ModelNet40 --set training.seed=2 --out my.safetensors")]
 pub struct Train {
     /// The network's shape and how to train it
     #[arg(value_name = "RECIPE.toml")]
     recipe: PathBuf,
-    /// Where the weights go, each time that they score better on the validation rooms
+    /// A data set's folder; its test split is never trained on or used for a choice [default: generated rooms]
+    #[arg(long, value_name = "DIR")]
+    dataset: Option<PathBuf>,
+    /// A folder of clouds for the recipe's pre-training, which needs no labels [default: the training split]
+    #[arg(long, value_name = "DIR")]
+    pretrain_on: Option<PathBuf>,
+    /// Changes one key of the recipe; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Where the weights that scored best in validation go
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }
 
 impl Train {
     #[cfg(feature = "train")]
-    pub fn execute(self, registry: &Registry) -> Result<()> {
+    pub fn execute(self, _: &Registry) -> Result<()> {
         use super::terminal::{Bar, print_lines};
-        use crate::model::{Checkpoint, Recipe, train};
+        use crate::model::{Course, Recipe, train};
 
-        let recipe = Recipe::read(&self.recipe)?;
+        let recipe = Recipe::read(&self.recipe, &self.set)?;
         crate::files::check_apart(&self.recipe, &self.out)?;
         crate::files::check_writable(&self.out)?;
+        let (dataset, pretrain_on) = (self.dataset.as_deref(), self.pretrain_on.as_deref());
         let bar = Bar::new();
-        train(&recipe, registry, &bar, |Checkpoint { step, loss, mean_iou, best }| {
-            best.map(|model| model.save(&self.out)).transpose()?;
-            let saved = if best.is_some() { ", saved" } else { "" };
-            bar.0
-                .suspend(|| print_lines([format!("step {step}: loss {loss:.3}, validation mIoU {mean_iou:.3}{saved}")]))
-        })
+        let course = Course { recipe: &recipe, dataset, pretrain_on, out: &self.out };
+        let score = train(&course, &bar, |event| bar.0.suspend(|| print_lines([describe(event)])))?;
+        drop(bar);
+        print_lines([format!("Wrote {}, which scored {score:.3} in validation.", self.out.display())])
     }
 
     #[cfg(not(feature = "train"))]
     pub fn execute(self, _: &Registry) -> Result<()> {
         Err(super::needs_feature("train"))
+    }
+}
+
+#[cfg(feature = "train")]
+fn describe(event: crate::model::Event) -> String {
+    use crate::model::Event;
+    use crate::study::Score;
+
+    match event {
+        Event::Started { data, parameters, steps } => format!("{parameters} parameters, {steps} steps on {data}."),
+        Event::Resumed { step } => format!("Resuming after step {step}."),
+        Event::Pretrained { step, loss } => format!("step {step}: pre-training loss {loss:.3}"),
+        Event::Validated { step, loss, task, score, is_best } => {
+            let (metric, best) =
+                (Score::name_of(Score::metric_of(task)), if is_best { ", the best so far" } else { "" });
+            format!("step {step}: loss {loss:.3}, validation {metric} {score:.3}{best}")
+        }
     }
 }

@@ -1,127 +1,138 @@
-//! From a labelled cloud and a sampler's picks to the tensors that the network takes.
+//! Cuts a cloud into the patches that a network takes, with the same kernels that the simulator times.
 
-use std::num::NonZero;
+use std::{num::NonZero, sync::LazyLock, sync::OnceLock};
 
-use burn::tensor::{Device, Tensor, TensorData};
-
-use super::transformer::{Patches, Queries};
+use super::Recipe;
+use super::pose::View;
+use super::recipe::check_patches;
+use super::scene::sample;
 use crate::Result;
-use crate::cloud::{Cloud, KeyTree, Order, Point, shuffled_positions};
-use crate::error::require;
-use crate::kernels::{self, Grouper, Stage};
-use crate::program;
+use crate::cloud::{KeyTree, Point, gather, squared_distance};
+use crate::kernels::{self, Grouper, Registry, Stage};
 
-/// Attention needs memory in the square of this.
-pub const MOST_PATCHES: usize = 8192;
-/// Every point of every patch is a row of activations.
-const MOST_PATCH_POINTS: usize = 1 << 21;
+/// A recipe names tilesim's own samplers and groupers, so that its weights load in any program.
+pub static KERNELS: LazyLock<Registry> = LazyLock::new(Registry::default);
 
-/// A labelled cloud, held in two orders so that a score reflects the sampler alone.
-///
-/// Only the sampler sees the order under test. The grouper and the network see one fixed shuffle: a patch keeps its
-/// first K points, which in a sorted cloud would all lie on one side.
-pub struct Scene {
-    for_sampler: Vec<Point>,
-    shuffled: Cloud,
-    /// Where each of the sampler's points is in the shuffle.
-    places: Vec<u32>,
-}
-
-impl Scene {
-    /// `cloud` must have labels.
-    pub fn new(cloud: &Cloud, order: &Order) -> Self {
-        let shuffle = shuffled_positions(cloud.points().len(), 1);
-        let mut place_of = vec![0; shuffle.len()];
-        (0..).zip(&shuffle).for_each(|(place, &position)| place_of[position as usize] = place);
-        let ordered = order.positions(cloud);
-        Self {
-            for_sampler: ordered.iter().map(|&position| cloud.points()[position as usize]).collect(),
-            shuffled: cloud.select(&shuffle),
-            places: ordered.iter().map(|&position| place_of[position as usize]).collect(),
-        }
-    }
-
-    /// Runs the stage's sampler natively. Its grouper is left to [`Model::score`](super::Model::score).
-    pub fn sample(&self, stage: &Stage) -> Result<Vec<u32>> {
-        let sampling = Stage { grouper: None, ..stage.clone() };
-        Ok(sampling.run(&mut program::Device::native(), &self.for_sampler)?.picks)
-    }
-
-    pub(super) fn points(&self) -> &[Point] {
-        self.shuffled.points()
-    }
-
-    pub(super) fn labels(&self) -> &[u32] {
-        self.shuffled.labels().expect("a scene is made from a labelled cloud")
-    }
-}
-
-/// One cloud's patches.
+/// One cloud's patches. The transformer has one level of them, and PointNet++ has more.
 pub struct Example {
-    keys: Vec<Point>,
-    offsets: Vec<Point>,
-    tree: KeyTree,
+    /// For part segmentation, which is told what kind of shape it sees.
+    pub category: usize,
+    pub levels: Vec<Level>,
+}
+
+/// Keys, and a patch around each.
+pub struct Level {
+    pub keys: Vec<Point>,
+    /// Patch by patch: positions among the points of the level before.
+    pub members: Vec<u32>,
+    /// For each member, its offset from the key. In the first level its [`Traits`] follow.
+    pub rows: Vec<f32>,
+    offset_scale: f32,
+    tree: OnceLock<KeyTree>,
+}
+
+/// What a network is told of a point itself.
+#[derive(Clone, Copy)]
+pub struct Traits {
+    position: bool,
+    extra: bool,
+}
+
+/// Points to label, in one cloud.
+pub struct Queries<'a> {
+    pub example: &'a Example,
+    pub view: &'a View,
+    pub positions: &'a [u32],
 }
 
 impl Example {
-    /// `picks` are positions in the order that the scene's sampler sees.
-    pub fn new(scene: &Scene, picks: &[u32], grouper: &dyn Grouper) -> Result<Self> {
-        let (patches, members) = (picks.len(), picks.len().saturating_mul(grouper.patch_size()));
-        require!(
-            patches <= MOST_PATCHES && members <= MOST_PATCH_POINTS,
-            "the network takes up to {MOST_PATCHES} patches with {MOST_PATCH_POINTS} points in all, not {patches} with {members}"
-        );
-        let mut picks: Vec<u32> = picks.iter().map(|&pick| scene.places[pick as usize]).collect();
-        picks.sort_unstable();
-        let point = |&position: &u32| scene.points()[position as usize];
-        let keys: Vec<Point> = picks.iter().map(point).collect();
-        let members = kernels::group(grouper, scene.points(), &picks)?;
-        let offset =
-            |key: Point, member: Point| [0, 1, 2].map(|axis| (member[axis] - key[axis]) * patch_scale(patches));
-        let patches = members.chunks(grouper.patch_size()).zip(&keys);
-        let offsets =
-            patches.flat_map(|(patch, &key)| patch.iter().map(move |member| offset(key, point(member)))).collect();
-        Ok(Self { tree: KeyTree::new(&keys), keys, offsets })
+    /// `picks` are the first level's keys, as positions in `view`.
+    pub fn new(recipe: &Recipe, view: &View, category: usize, picks: &[u32], grouper: &dyn Grouper) -> Result<Self> {
+        let traits = Traits::of(recipe);
+        let describe = |member, row: &mut Vec<f32>| traits.describe(view, member, row);
+        let mut levels = vec![Level::new(&view.points, picks, grouper, recipe.input.offset_scale, describe)?];
+        for deeper in recipe.pointnet2.iter().flat_map(|shape| &shape.deeper) {
+            let below = &levels[levels.len() - 1].keys;
+            let picks = sample(&Stage::new(KERNELS.sampler("fps")?, deeper.samples.min(below.len())), below)?;
+            levels.push(Level::new(below, &picks, &*KERNELS.grouper(&deeper.group)?, deeper.offset_scale, |_, _| ())?);
+        }
+        Ok(Self { category, levels })
     }
 }
 
-/// Brings a patch to about unit size, however many a room is cut into.
-fn patch_scale(patches: usize) -> f32 {
-    (patches as f32).sqrt() / 4.0
-}
-
-/// The patches of `examples`, which must all be of one size.
-pub fn patches(examples: &[&Example], device: &Device) -> Patches {
-    let (clouds, patches) = (examples.len(), examples[0].keys.len());
-    let stack = |part: fn(&Example) -> &[Point], shape: [usize; 3]| {
-        let values: Vec<f32> = examples.iter().flat_map(|example| part(example).as_flattened()).copied().collect();
-        Tensor::from_data(TensorData::new(values, shape), device)
-    };
-    Patches {
-        keys: stack(|example| &example.keys, [clouds, patches, 3]),
-        offsets: stack(|example| &example.offsets, [clouds * patches, examples[0].offsets.len() / patches, 3]),
+impl Level {
+    fn new(
+        points: &[Point],
+        picks: &[u32],
+        grouper: &dyn Grouper,
+        offset_scale: f32,
+        describe: impl Fn(u32, &mut Vec<f32>),
+    ) -> Result<Self> {
+        check_patches(picks.len(), grouper.patch_size())?;
+        let (keys, members) = (gather(points, picks), kernels::group(grouper, points, picks)?);
+        let mut rows = Vec::with_capacity(3 * members.len());
+        for (patch, key) in members.chunks(grouper.patch_size()).zip(&keys) {
+            for &member in patch {
+                rows.extend([0, 1, 2].map(|axis| (points[member as usize][axis] - key[axis]) * offset_scale));
+                describe(member, &mut rows);
+            }
+        }
+        Ok(Self { keys, members, rows, offset_scale, tree: OnceLock::new() })
     }
-}
 
-/// Places each example's points among its `neighbours` nearest keys.
-pub fn queries(batch: &[(&Example, &[Point])], neighbours: usize, device: &Device) -> Queries {
-    /// Keeps the weight of a point that is itself a key finite.
-    const NEAREST: f32 = 1e-3;
-    let patches = batch[0].0.keys.len();
-    let neighbours = NonZero::new(neighbours.min(patches)).expect("recipes and stages are checked");
-    let (mut keys, mut distances) = (Vec::new(), Vec::new());
-    for (cloud, (example, points)) in batch.iter().enumerate() {
-        for (key, distance) in points.iter().flat_map(|point| example.tree.nearest(point, neighbours)) {
-            keys.push((cloud * patches + key) as i32);
-            distances.push(distance * patch_scale(patches));
+    pub fn patch_size(&self) -> usize {
+        self.members.len() / self.keys.len()
+    }
+
+    /// The `count` keys nearest to `point`, each with its distance on the scale of the offsets.
+    pub fn nearest(&self, point: &Point, count: usize) -> impl Iterator<Item = (usize, f32)> {
+        let count = NonZero::new(count).expect("recipes are checked");
+        let found = self.tree.get_or_init(|| KeyTree::new(&self.keys)).nearest(point, count);
+        found.map(|(key, distance)| (key, distance * self.offset_scale))
+    }
+
+    /// These patches alone.
+    #[cfg(feature = "train")]
+    pub fn only(&self, patches: &[u32]) -> Self {
+        fn runs<T: Copy>(values: &[T], run: usize, chosen: &[u32]) -> Vec<T> {
+            chosen.iter().flat_map(|&number| &values[number as usize * run..][..run]).copied().collect()
+        }
+        Self {
+            keys: gather(&self.keys, patches),
+            members: runs(&self.members, self.patch_size(), patches),
+            rows: runs(&self.rows, self.rows.len() / self.keys.len(), patches),
+            offset_scale: self.offset_scale,
+            tree: OnceLock::new(),
         }
     }
-    let shape = [keys.len() / neighbours, neighbours.get()];
-    let distances = Tensor::from_data(TensorData::new(distances, shape), device);
-    let closeness = distances.clone().add_scalar(NEAREST).recip();
-    Queries {
-        keys: Tensor::from_data(TensorData::new(keys, shape), device),
-        weights: closeness.clone() / closeness.sum_dim(1),
-        distances,
+}
+
+impl Traits {
+    pub fn of(recipe: &Recipe) -> Self {
+        let position = recipe.pointnet2.as_ref().is_some_and(|shape| shape.sees_positions);
+        Self { position, extra: recipe.input.extra.is_some() }
+    }
+
+    /// How many numbers [`describe`](Self::describe) adds.
+    pub fn width(self) -> usize {
+        4 * usize::from(self.position) + 3 * usize::from(self.extra)
+    }
+
+    /// A position comes with its distance from the origin, which no turn of the cloud changes.
+    pub fn describe(self, view: &View, position: u32, row: &mut Vec<f32>) {
+        if self.position {
+            let point = view.points[position as usize];
+            row.extend(point);
+            row.push(squared_distance(point, [0.0; 3]).sqrt());
+        }
+        if self.extra {
+            row.extend(view.extras[position as usize]);
+        }
+    }
+}
+
+impl Queries<'_> {
+    pub fn points(&self) -> impl Iterator<Item = &Point> {
+        self.positions.iter().map(|&position| &self.view.points[position as usize])
     }
 }

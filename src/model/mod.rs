@@ -1,31 +1,39 @@
-//! The network whose accuracy says what a sampler costs the task: a plain transformer that labels the points of a room.
+//! The networks whose accuracy says what a sampler costs the task, with their data sets, training and scoring.
+//!
+//! A data set's cloud becomes a `View` in the network's pose. The kernels cut that into an `Example` of patches, which a
+//! network turns into class scores. `docs/models.md` is the manual.
 
+mod data;
 mod example;
-mod layers;
 mod metrics;
+mod network;
+mod pose;
 mod recipe;
-pub mod rooms;
+mod scene;
 mod scoring;
 #[cfg(feature = "train")]
 mod training;
-mod transformer;
 mod weights;
 
+use burn::module::Module;
 use burn::tensor::Device;
 
-pub use example::Scene;
-pub use metrics::Confusion;
+pub(crate) use data::in_order;
+pub use data::{Classes, Dataset, Specimen, Split, Task, fingerprint};
+pub use metrics::Counts;
 pub use recipe::{Input, Recipe};
+pub use scene::Scene;
 #[cfg(feature = "train")]
-pub use training::{Checkpoint, train};
+pub use training::{Course, Event, train};
 
-use transformer::Transformer;
+use network::Network;
 
-/// A trained network, with the recipe that made it.
+/// A network, with the recipe that made it and the classes that it tells apart.
 #[derive(Clone, Debug)]
 pub struct Model {
     recipe: Recipe,
-    network: Transformer,
+    classes: Classes,
+    network: Network,
     device: Device,
 }
 
@@ -53,8 +61,29 @@ impl Backend {
 }
 
 impl Model {
+    /// The recipe's network before any training.
+    pub fn untrained(recipe: Recipe, classes: Classes, backend: Backend) -> Self {
+        let device = backend.device();
+        Self { network: Network::new(&recipe, &classes, &device), recipe, classes, device }
+    }
+
+    /// What made it.
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
     /// The sizes and the grouper that it was trained for.
     pub fn input(&self) -> &Input {
         &self.recipe.input
+    }
+
+    /// What it tells apart.
+    pub fn classes(&self) -> &Classes {
+        &self.classes
+    }
+
+    /// How many numbers its weights hold, running statistics included.
+    pub fn parameters(&self) -> usize {
+        self.network.num_params()
     }
 }

@@ -16,16 +16,22 @@ pub fn task(score: &Score, model: &str) -> String {
 
 pub fn scores(scores: &[Score]) -> Table {
     let mut table = Table::default();
+    let Some(first) = scores.first() else { return table };
     table.column("sampler", scores, |score| score.sampler.clone());
-    table.column("mIoU", scores, |score| format!("{:.3}", score.mean));
+    table.column(first.metric_name(), scores, |score| format!("{:.3}", score.mean));
     table.column("std", scores, |score| if score.seeds > 1 { format!("{:.3}", score.std) } else { "-".into() });
     if let Some(fps) = scores.iter().find(|score| score.sampler == "fps").filter(|_| scores.len() > 1) {
-        table.column("against fps", scores, |score| match score.mean - fps.mean {
+        table.column("against fps", scores, |score| match score.minus(fps) {
             _ if std::ptr::eq(score, fps) => String::new(),
-            gap if score.is_within_noise_of(fps) => format!("({gap:+.3})"),
-            gap => format!("{gap:+.3}"),
+            gap if gap.within_noise => format!("({:+.3})", gap.difference),
+            gap => format!("{:+.3}", gap.difference),
         });
-        table.notes.push("A difference in brackets is within the noise: three standard errors over the seeds.".into());
+        let note = "A difference in brackets is within the noise: three standard errors, over test clouds or seeds.";
+        table.notes.push(note.into());
     }
+    if first.metric != "accuracy" {
+        table.column("point accuracy", scores, |score| format!("{:.3}", score.accuracy.mean));
+    }
+    table.column("class accuracy", scores, |score| format!("{:.3}", score.class_accuracy.mean));
     table
 }

@@ -96,7 +96,7 @@ impl Author<'_> {
         table.column("speedup over fps", &runs, |run| format!("{}×", rounded(speedup(run, baseline(&runs)))));
         let text = format!(
             "{} Bars show one standard deviation. Latency is on this page's cloud, with the same sizes, order and grouper.",
-            scores::task(&scores[0], accuracy.model)
+            scores::task(&scores[0], &accuracy.model)
         );
         let figures = vec![curves.figure(self.caption("accuracy-vs-latency", HEADING, &runs))];
         Section { figures, tables: vec![table], ..Section::new(HEADING, text) }

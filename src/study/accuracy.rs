@@ -1,28 +1,16 @@
-//! The task that samplers are scored on, and their scores. These exist in builds without the model too.
+//! A sampler's score on a task. It exists in builds without the model too.
 
 use serde::Serialize;
 
-use crate::cloud::Order;
-use crate::cloud::room::Scanner;
-use crate::kernels::{Grouper, Named};
-
-/// The data that samplers are scored on: the first `rooms` test rooms, which training never sees.
-#[derive(Clone)]
-pub struct Task {
-    /// How many rooms.
-    pub rooms: usize,
-    /// What scans them.
-    pub scanner: Scanner,
-    /// Points that each is thinned to.
+/// The first sampling stage that a model was trained for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sizes {
+    /// Points in a cloud.
     pub points: usize,
-    /// The order that the sampler sees.
-    pub order: Order,
-    /// Patches in a room.
+    /// Patches in a cloud.
     pub samples: usize,
-    /// What gathers them.
-    pub grouper: Named<dyn Grouper>,
-    /// How often each sampler is scored, with seeds from 0.
-    pub seeds: usize,
+    /// The grouper's spec.
+    pub group: String,
 }
 
 /// What `tilesim eval --json` prints.
@@ -31,19 +19,25 @@ pub struct Task {
 pub struct Score {
     /// The sampler's spec in full.
     pub sampler: String,
-    /// `miou`: intersection over union of each class, pooled over all points, then averaged.
+    /// `accuracy` for classification, `instance_miou` for parts, and `miou` for scenes.
     pub metric: &'static str,
-    /// Over the seeds, from 0 to 1.
+    /// Of that metric over the seeds, from 0 to 1.
     pub mean: f64,
     /// The sample standard deviation over the seeds; 0 for one seed.
     pub std: f64,
-    /// Each class's name and intersection over union, pooled over the seeds too.
+    /// The share of shapes or points that are labelled right.
+    pub accuracy: Spread,
+    /// That share within each class, averaged over the classes.
+    pub class_accuracy: Spread,
+    /// How it differs from FPS, where both were scored.
+    pub against_fps: Option<Difference>,
+    /// Each class's accuracy or, in segmentation, its intersection over union.
     pub classes: serde_json::Map<String, serde_json::Value>,
     /// The order that the sampler saw.
     pub order: String,
-    /// Points in a room.
+    /// Points in a cloud. One that has fewer is used whole.
     pub points: usize,
-    /// Patches in a room.
+    /// Patches in a cloud.
     pub samples: usize,
     /// The grouper's spec.
     pub group: String,
@@ -51,12 +45,70 @@ pub struct Score {
     pub seeds: usize,
     /// What the score is on, in words.
     pub data: String,
+    /// The metric with each share of the test clouds left out in turn.
+    #[serde(skip)]
+    pub(super) jackknife: Vec<f64>,
+}
+
+/// A figure over the seeds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Spread {
+    /// From 0 to 1.
+    pub mean: f64,
+    /// The sample standard deviation; 0 for one seed.
+    pub std: f64,
+}
+
+/// One score less another, on the same clouds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Difference {
+    /// Between the means.
+    pub difference: f64,
+    /// From the choice of test clouds or of seeds, whichever is larger.
+    pub standard_error: f64,
+    /// Whether it is at most three standard errors.
+    pub within_noise: bool,
+}
+
+impl Spread {
+    /// Of at least one value.
+    pub fn of(values: &[f64]) -> Self {
+        // Taken from the first value, so that equal values give exactly no spread.
+        let mean = values[0] + values.iter().map(|value| value - values[0]).sum::<f64>() / values.len() as f64;
+        let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+        Self { mean, std: (squares / (values.len() - 1).max(1) as f64).sqrt() }
+    }
 }
 
 impl Score {
-    /// Whether the two means lie within three standard errors over the seeds.
-    pub fn is_within_noise_of(&self, other: &Self) -> bool {
-        let variance = |score: &Self| score.std.powi(2) / score.seeds as f64;
-        (self.mean - other.mean).abs() <= 3.0 * (variance(self) + variance(other)).sqrt()
+    /// The metric, as a heading or an axis names it.
+    pub fn metric_name(&self) -> &'static str {
+        Self::name_of(self.metric)
+    }
+
+    pub(crate) fn name_of(metric: &str) -> &'static str {
+        match metric {
+            "miou" => "mIoU",
+            "instance_miou" => "instance mIoU",
+            _ => "accuracy",
+        }
+    }
+
+    /// This score less `other`, which the same judge gave.
+    pub fn minus(&self, other: &Self) -> Difference {
+        let gaps: Vec<f64> = self.jackknife.iter().zip(&other.jackknife).map(|(ours, theirs)| ours - theirs).collect();
+        let shares = gaps.len() as f64;
+        let over_clouds = Spread::of(&gaps).std * (shares - 1.0) / shares.sqrt();
+        let over_seeds = [self, other].map(|score| score.std.powi(2) / score.seeds as f64).iter().sum::<f64>().sqrt();
+        let (difference, standard_error) = (self.mean - other.mean, over_clouds.max(over_seeds));
+        Difference { difference, standard_error, within_noise: difference.abs() <= 3.0 * standard_error }
+    }
+
+    /// Fills in [`against_fps`](Self::against_fps), if one of `scores` is for FPS.
+    pub fn compare_with_fps(scores: &mut [Self]) {
+        let Some(fps) = scores.iter().find(|score| score.sampler == "fps").cloned() else { return };
+        for score in scores.iter_mut().filter(|score| score.sampler != "fps") {
+            score.against_fps = Some(score.minus(&fps));
+        }
     }
 }

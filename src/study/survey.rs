@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Input, Run, Score, simulate};
+use super::{Exam, Input, Judge, Run, Score, simulate};
 use crate::cloud::{Cloud, Order, Source};
 use crate::kernels::{Registry, Stage};
 use crate::machine::Config;
@@ -40,7 +40,7 @@ pub struct Survey {
 /// Scores, each with the latency of the same sampler, sizes, order and grouper.
 pub struct Accuracy {
     /// The model's name.
-    pub model: &'static str,
+    pub model: String,
     /// By sampler.
     pub rows: Vec<(Score, Run)>,
 }
@@ -137,13 +137,13 @@ impl Lab<'_> {
         trials.par_iter().with_max_len(1).map(run).collect()
     }
 
-    #[cfg(feature = "model")]
     fn accuracy(&self) -> Result<Result<Accuracy, String>> {
-        use crate::cloud::room::Scanner;
-        use crate::model::{Backend, Model};
-
-        let model = Model::load(Model::DEFAULT, Backend::default())?;
-        let sizes = model.input();
+        if !cfg!(feature = "model") {
+            return Ok(Err("this tilesim was built without the `model` feature".into()));
+        }
+        let scanner = if let Source::Room { scan, .. } = self.source { Some(scan.scanner) } else { None };
+        let judge = Judge::open(&Exam { limit: Some(16), scanner, ..Exam::default() }, self.progress)?;
+        let sizes = judge.sizes();
         // Training never showed it a cloud of under a quarter of its size.
         let (size, fewest) = (self.cloud.points().len(), sizes.points / 4);
         if size < fewest {
@@ -152,25 +152,9 @@ impl Lab<'_> {
             )));
         }
         let trials = self.trials(sizes.points, sizes.samples, Some(&sizes.group))?;
-        let task = super::Task {
-            rooms: 16,
-            scanner: if let Source::Room { scan, .. } = self.source { scan.scanner } else { Scanner::Spinning },
-            points: trials[0].points,
-            order: self.order.clone(),
-            samples: sizes.samples,
-            grouper: self.registry.grouper(&sizes.group)?,
-            seeds: 3,
-        };
-        let samplers: Vec<_> = trials.iter().map(|trial| trial.stage.sampler.clone()).collect();
-        let scores = super::evaluate(&model, &task, &samplers, self.progress)?;
-        Ok(Ok(Accuracy {
-            model: Model::DEFAULT,
-            rows: scores.into_iter().zip(self.run("latency", &trials)?).collect(),
-        }))
-    }
-
-    #[cfg(not(feature = "model"))]
-    fn accuracy(&self) -> Result<Result<Accuracy, String>> {
-        Ok(Err("this tilesim was built without the `model` feature".into()))
+        let score = |trial: &Trial| judge.score(&trial.stage, trial.points, self.order, 3, self.progress);
+        let scores: Vec<Score> = trials.iter().map(score).collect::<Result<_>>()?;
+        let rows = scores.into_iter().zip(self.run("latency", &trials)?).collect();
+        Ok(Ok(Accuracy { model: judge.name().into(), rows }))
     }
 }

@@ -1,0 +1,67 @@
+//! One cloud of a data set, before it is read.
+
+use std::{path::PathBuf, sync::Arc};
+
+use super::{Specimen, crops, rooms, s3dis, shapenet};
+use crate::Result;
+use crate::cloud::room::Scanner;
+use crate::cloud::{Request, UNLABELLED};
+use crate::error::require;
+use crate::model::Input;
+
+#[derive(Clone, Debug)]
+pub enum Entry {
+    /// A cloud or mesh that has a class as a whole.
+    Shape {
+        path: PathBuf,
+        category: usize,
+    },
+    /// `first_label` is the file's label for the category's first part.
+    Parts {
+        files: shapenet::Files,
+        category: usize,
+        first_label: u32,
+    },
+    /// `labels` has the file's label for each class, in rising order.
+    Labelled {
+        path: PathBuf,
+        labels: Arc<[u32]>,
+    },
+    /// A folder with a file for each object of a room.
+    Annotations(PathBuf),
+    Room {
+        seed: u64,
+        scanner: Scanner,
+    },
+}
+
+impl Entry {
+    pub fn load(&self, input: &Input) -> Result<Specimen> {
+        let request = Request { extra: input.extra, ..Request::default() };
+        let (name, cloud, category) = match self {
+            Self::Shape { path, category } => {
+                // Twice as many as needed, so that training draws different ones each time.
+                let cloud = Request { surface_points: Some(2 * input.points), ..request }.read(path)?;
+                (path.display().to_string(), cloud, *category)
+            }
+            Self::Parts { files, category, first_label } => {
+                let cloud = files.read(request)?.relabelled(|label| label.saturating_sub(*first_label));
+                (files.points.display().to_string(), cloud, *category)
+            }
+            Self::Labelled { path, labels } => {
+                let class = |label| labels.binary_search(&label).map_or(UNLABELLED, |class| class as u32);
+                (path.display().to_string(), Request { needs_labels: true, ..request }.read(path)?.relabelled(class), 0)
+            }
+            Self::Annotations(folder) => (folder.display().to_string(), s3dis::read(folder, request)?, 0),
+            Self::Room { seed, scanner } => {
+                require!(input.extra.is_none(), "generated rooms have no colours or normals, which the model needs");
+                (format!("room:seed={seed}"), rooms::scan(*seed, *scanner), 0)
+            }
+        };
+        let cloud = match input.voxel {
+            Some(size) => crops::one_per_voxel(&cloud, size),
+            None => cloud,
+        };
+        Ok(Specimen { name, cloud, category })
+    }
+}

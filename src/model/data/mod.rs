@@ -1,0 +1,112 @@
+//! Labelled data: folders as their publishers lay them out, and generated rooms. `docs/models.md` has the layouts.
+
+mod classes;
+pub(super) mod crops;
+mod entry;
+pub(super) mod folder;
+mod labelled;
+mod rooms;
+mod s3dis;
+mod shapenet;
+mod shapes;
+
+use std::{hash::Hasher, path::Path};
+
+use rayon::prelude::*;
+
+pub use classes::{Classes, Task};
+#[cfg(feature = "train")]
+pub use entry::Entry;
+#[cfg(not(feature = "train"))]
+use entry::Entry;
+
+use super::Input;
+use crate::cloud::Cloud;
+use crate::error::require;
+use crate::progress::Tally;
+use crate::{Progress, Result};
+
+/// What clouds are used for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Split {
+    /// Changes the weights.
+    Training,
+    /// Chooses among checkpoints.
+    Validation,
+    /// Gives the scores that get reported.
+    Test,
+}
+
+/// A cloud of a data set.
+#[derive(Clone, Debug)]
+pub struct Specimen {
+    /// Its file, for messages.
+    pub name: String,
+    /// Its labels count from 0: among the classes of a scene, or among the parts of its category.
+    pub cloud: Cloud,
+    /// A shape's class or category, and 0 for a scene.
+    pub category: usize,
+}
+
+/// A data set's classes, and where the clouds of each split are.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    /// Its folder, or what generates it.
+    pub name: String,
+    /// What its labels mean.
+    pub classes: Classes,
+    pub(super) entries: Vec<(Split, Entry)>,
+}
+
+impl Dataset {
+    /// Tells the layout of `folder` from what it holds.
+    pub fn open(folder: &Path) -> Result<Self> {
+        require!(folder.is_dir(), "{} is not a folder", folder.display());
+        for layout in [shapenet::open, s3dis::open, shapes::open, labelled::open] {
+            if let Some((classes, entries)) = layout(folder)? {
+                return Ok(Self { name: folder.display().to_string(), classes, entries });
+            }
+        }
+        Err(crate::error::mistake!(
+            "{} is not a data set. It should hold class folders with `train` and `test` in each, \
+             synsetoffset2category.txt (ShapeNet Part), Area_N folders (S3DIS), or `train` and `test` with labelled clouds",
+            folder.display()
+        ))
+    }
+
+    /// How many clouds `split` has.
+    pub fn count(&self, split: Split) -> usize {
+        self.entries.iter().filter(|&&(its, _)| its == split).count()
+    }
+
+    /// Reads the clouds of `split` as `input` wants them; at most `limit`, spread evenly through it.
+    pub fn load(&self, split: Split, input: &Input, limit: usize, progress: &dyn Progress) -> Result<Vec<Specimen>> {
+        let all: Vec<&Entry> = self.entries.iter().filter(|&&(its, _)| its == split).map(|(_, entry)| entry).collect();
+        require!(!all.is_empty(), "{} has no {} clouds", self.name, format!("{split:?}").to_lowercase());
+        let count = limit.min(all.len());
+        let tally = Tally::new(progress, "reading", count);
+        in_order((0..count).into_par_iter().map(|i| all[i * all.len() / count].load(input).inspect(|_| tally.step())))
+    }
+}
+
+/// Collects with the first error in order, so that the message does not depend on the threads.
+pub(crate) fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// A hash of everything that a network could see of `specimens`.
+pub fn fingerprint(specimens: &[Specimen]) -> String {
+    let mut hasher = twox_hash::XxHash64::default();
+    for Specimen { cloud, category, .. } in specimens {
+        let values = cloud.points().iter().chain(cloud.extras().unwrap_or_default()).flatten();
+        let words = [*category as u32, cloud.points().len() as u32]
+            .into_iter()
+            .chain(values.map(|value| value.to_bits()))
+            .chain(cloud.labels().unwrap_or_default().iter().copied());
+        hasher.write(&words.flat_map(u32::to_le_bytes).collect::<Vec<u8>>());
+    }
+    format!("{:016x}", hasher.finish())
+}
+
+/// What a layout finds in a folder, or nothing if the folder is laid out in another way.
+type Listing = Option<(Classes, Vec<(Split, Entry)>)>;

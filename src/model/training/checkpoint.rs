@@ -1,0 +1,96 @@
+//! The state of an unfinished run, in one file that is replaced in one step.
+
+use std::path::{Path, PathBuf};
+
+use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash64;
+
+use super::{Supply, Trainee};
+use crate::error::{mistake, require};
+use crate::model::Recipe;
+use crate::{Error, Result, files};
+
+/// The file is safetensors with these arrays of bytes, followed by a checksum of itself.
+const PARTS: [&str; 5] = ["course", "standing", "best", "weights", "optimiser"];
+
+/// How far a run has come.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Standing {
+    pub step: usize,
+    /// Since the last report.
+    losses: Vec<f32>,
+    pub best_score: f32,
+    /// A weights file.
+    #[serde(skip)]
+    pub best_weights: Vec<u8>,
+}
+
+impl Standing {
+    pub fn record(&mut self, step: usize, loss: f64) {
+        self.step = step;
+        self.losses.push(loss as f32);
+    }
+
+    pub fn take_mean_loss(&mut self) -> f64 {
+        let count = self.losses.len() as f64;
+        self.losses.drain(..).map(f64::from).sum::<f64>() / count
+    }
+}
+
+pub struct Checkpoint {
+    path: PathBuf,
+    /// The recipe and a hash of the data. A run resumes only under the same.
+    course: String,
+}
+
+impl Checkpoint {
+    pub fn beside(out: &Path, recipe: &Recipe, supply: &Supply) -> Self {
+        Self { path: out.with_added_extension("checkpoint"), course: recipe.to_toml() + &supply.fingerprint() }
+    }
+
+    /// Brings `trainee` to where an earlier run stopped, if there was one.
+    pub fn resume(&self, trainee: &mut Trainee) -> Result<Standing> {
+        if !self.path.exists() {
+            return Ok(Standing::default());
+        }
+        let bytes = std::fs::read(&self.path).map_err(|cause| Error::reading(&self.path, cause))?;
+        self.restore(&bytes, trainee).map_err(|error| {
+            mistake!("{}: {error}. Delete it to start again, or name another --out", self.path.display())
+        })
+    }
+
+    fn restore(&self, bytes: &[u8], trainee: &mut Trainee) -> Result<Standing> {
+        let damaged = || mistake!("this checkpoint is damaged");
+        let (body, _) = bytes.split_last_chunk().filter(|&(body, &sum)| checksum(body) == sum).ok_or_else(damaged)?;
+        let file = SafeTensors::deserialize(body).map_err(|_| damaged())?;
+        let [course, standing, best, weights, optimiser] =
+            PARTS.map(|name| file.tensor(name).map_or(&[][..], |part| part.data()));
+        require!(course == self.course.as_bytes(), "this checkpoint is from another recipe or other data");
+        trainee.restore([weights, optimiser])?;
+        Ok(Standing { best_weights: best.into(), ..serde_json::from_slice(standing).map_err(|_| damaged())? })
+    }
+
+    pub fn write(&self, standing: &Standing, trainee: &Trainee) -> Result<()> {
+        let ([weights, optimiser], json) = (trainee.to_bytes()?, serde_json::json!(standing).to_string());
+        let parts = [self.course.as_bytes(), json.as_bytes(), &standing.best_weights, &weights, &optimiser];
+        let parts =
+            parts.map(|bytes| TensorView::new(Dtype::U8, vec![bytes.len()], bytes).expect("the shape is the length"));
+        let mut bytes = safetensors::serialize(PARTS.into_iter().zip(parts), None)
+            .map_err(|cause| Error::Failure(format!("cannot encode the checkpoint: {cause}")))?;
+        bytes.extend(checksum(&bytes));
+        files::write_atomically(&self.path, &bytes)
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        if self.path.exists() {
+            std::fs::remove_file(&self.path).map_err(|cause| Error::writing(&self.path, cause))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 8] {
+    XxHash64::oneshot(0, bytes).to_le_bytes()
+}

@@ -1,0 +1,90 @@
+//! Prepares the clouds of each step. A lesson depends on its number alone, so training can resume anywhere.
+
+use rand::distr::{Distribution, weighted::WeightedIndex};
+use rand::{Rng, RngExt, SeedableRng, seq::SliceRandom};
+use rand_pcg::Pcg64Mcg;
+use rayon::prelude::*;
+
+use super::augment::augment;
+use super::supply::Supply;
+use crate::Result;
+use crate::cloud::{Cloud, UNLABELLED};
+use crate::kernels::{Grouper, Named, Stage};
+use crate::model::data::{crops, in_order};
+use crate::model::example::{Example, KERNELS};
+use crate::model::network::Mask;
+use crate::model::pose::View;
+use crate::model::scene::sample;
+use crate::model::{Recipe, Task};
+
+/// One cloud of a batch.
+pub struct Lesson {
+    pub example: Example,
+    pub view: View,
+    /// In segmentation, the points that the loss is taken on.
+    pub positions: Vec<u32>,
+    /// In pre-training.
+    pub mask: Option<Mask>,
+}
+
+pub struct Teacher<'a> {
+    recipe: &'a Recipe,
+    supply: &'a Supply,
+    fps: Stage,
+    grouper: Named<dyn Grouper>,
+}
+
+impl<'a> Teacher<'a> {
+    pub fn new(recipe: &'a Recipe, supply: &'a Supply) -> Result<Self> {
+        let fps = Stage::new(KERNELS.sampler("fps")?, recipe.input.samples);
+        Ok(Self { recipe, supply, fps, grouper: KERNELS.grouper(&recipe.input.group)? })
+    }
+
+    /// The batch of `step`, which counts from 1.
+    pub fn lessons(&self, step: usize, is_pretraining: bool) -> Result<Vec<Lesson>> {
+        let batch = self.recipe.training.batch;
+        in_order(((step - 1) * batch..step * batch).into_par_iter().map(|number| self.lesson(number, is_pretraining)))
+    }
+
+    fn lesson(&self, number: usize, is_pretraining: bool) -> Result<Lesson> {
+        let recipe = self.recipe;
+        let random = &mut Pcg64Mcg::seed_from_u64(recipe.training.seed.rotate_left(40) ^ number as u64);
+        let specimen = self.supply.draw(recipe, number, is_pretraining, random)?;
+        let mut view = View::new(&self.some_points(&specimen.cloud, random), &recipe.input);
+        augment(&mut view, &recipe.augment, random);
+        // The points are shuffled, so FPS starts at a random one.
+        let example =
+            Example::new(recipe, &view, specimen.category, &sample(&self.fps, &view.points)?, &*self.grouper)?;
+        let segments = !is_pretraining && recipe.task != Task::Classification;
+        let positions = if segments { self.loss_points(&view.labels, random) } else { Vec::new() };
+        let mask = is_pretraining.then(|| Mask::draw(recipe.input.samples, &recipe.pretraining, random.random()));
+        Ok(Lesson { example, view, positions, mask })
+    }
+
+    /// A random subset or a random crop, in random order.
+    fn some_points(&self, cloud: &Cloud, random: &mut impl Rng) -> Cloud {
+        let (input, size) = (&self.recipe.input, cloud.points().len());
+        let [fewest, most] = self.recipe.training.points.unwrap_or([input.points; 2]);
+        let count = random.random_range(fewest..=most).min(size);
+        let mut positions = if input.crop {
+            crops::around(cloud, random.random_range(0..size), count)
+        } else {
+            (0..size as u32).collect()
+        };
+        cloud.select(positions.partial_shuffle(random, count).0)
+    }
+
+    /// mIoU weighs all classes alike, so a recipe may have the points of small ones drawn more often.
+    fn loss_points(&self, labels: &[u32], random: &mut impl Rng) -> Vec<u32> {
+        let plan = &self.recipe.training;
+        let mut sizes = vec![0.0; self.supply.classes.outputs()];
+        labels.iter().filter(|&&label| label != UNLABELLED).for_each(|&label| sizes[label as usize] += 1.0);
+        let by_class: Vec<f64> = sizes.iter().map(|&size| libm::pow(size, -plan.balance)).collect();
+        // There is nothing to draw from where a crop has no labelled point.
+        let Ok(weights) = WeightedIndex::new(labels.iter().map(|&label| by_class.get(label as usize).unwrap_or(&0.0)))
+        else {
+            return Vec::new();
+        };
+        weights.sample_iter(random).take(plan.loss_points).map(|position| position as u32).collect()
+    }
+}

@@ -1,0 +1,116 @@
+//! A network in training, with its optimiser.
+
+use std::f64::consts::PI;
+
+use burn::module::{Module, ModuleMapper, Param, ParamId};
+use burn::optim::grad_clipping::GradientClippingConfig;
+use burn::optim::{AdamWConfig, GradientsParams, ModuleOptimizer};
+use burn::tensor::{Bytes, Device, Tensor};
+
+use super::lessons::Lesson;
+use super::loss::cross_entropy;
+use crate::model::example::KERNELS;
+use crate::model::network::{Decoder, Network};
+use crate::model::{Backend, Classes, Model, Recipe, weights};
+use crate::{Error, Result};
+
+/// The share of a phase's steps over which the learning rate rises.
+const WARM_UP: f64 = 0.05;
+
+pub struct Trainee<'a> {
+    recipe: &'a Recipe,
+    classes: &'a Classes,
+    modules: Modules,
+    optimiser: ModuleOptimizer,
+    device: Device,
+}
+
+#[derive(Module, Debug)]
+struct Modules {
+    network: Network,
+    /// Only pre-training uses it.
+    decoder: Option<Decoder>,
+}
+
+impl<'a> Trainee<'a> {
+    pub fn new(recipe: &'a Recipe, classes: &'a Classes) -> Result<Self> {
+        let device = Backend::Flex.device().autodiff();
+        device.seed(recipe.training.seed);
+        let patch_size = KERNELS.grouper(&recipe.input.group)?.patch_size();
+        let encoder = recipe.transformer.as_ref().filter(|_| recipe.pretraining.steps > 0);
+        let decoder = encoder.map(|shape| Decoder::new(shape, patch_size, &device));
+        let modules = Modules { network: Network::new(recipe, classes, &device), decoder }.map(&mut Numbering(0));
+        Ok(Self { recipe, classes, modules, optimiser: optimiser(recipe), device })
+    }
+
+    /// Takes `step`, which counts from 1 through both phases, and returns its loss.
+    pub fn learn(&mut self, step: usize, lessons: &[Lesson]) -> f64 {
+        let Recipe { pretraining, training, .. } = self.recipe;
+        // For dropout, which must not depend on where a run resumed.
+        self.device.seed((training.seed << 32) + step as u64);
+        if step == pretraining.steps + 1 {
+            self.optimiser = optimiser(self.recipe);
+        }
+        let Modules { network, decoder } = &self.modules;
+        let (loss, rate) = match decoder.as_ref().filter(|_| step <= pretraining.steps) {
+            Some(decoder) => {
+                let batch: Vec<_> =
+                    lessons.iter().filter_map(|lesson| Some((&lesson.example, lesson.mask.as_ref()?))).collect();
+                let rate = pretraining.learning_rate * schedule(step, pretraining.steps);
+                (Some(network.autoencode(decoder, &batch, &self.device)), rate)
+            }
+            None => {
+                let rate = training.learning_rate * schedule(step - pretraining.steps, training.steps);
+                (cross_entropy(network, lessons, self.recipe, self.classes, &self.device), rate)
+            }
+        };
+        let Some(loss) = loss else { return 0.0 };
+        let gradients = GradientsParams::from_grads(loss.backward(), &self.modules);
+        self.modules = self.optimiser.step(rate, self.modules.clone(), gradients);
+        loss.into_scalar()
+    }
+
+    pub fn frozen(&self) -> Model {
+        let network = self.modules.network.valid();
+        Model { recipe: self.recipe.clone(), classes: self.classes.clone(), network, device: Backend::Flex.device() }
+    }
+
+    /// The weights and the optimiser's state.
+    pub fn to_bytes(&self) -> Result<[Vec<u8>; 2]> {
+        let state = self.optimiser.into_bytes();
+        let state = state.map_err(|cause| Error::Failure(format!("cannot encode the optimiser: {cause}")))?;
+        Ok([weights::encode(&self.modules.valid(), String::new())?, state.to_vec()])
+    }
+
+    pub fn restore(&mut self, [modules, state]: [&[u8]; 2]) -> Result<()> {
+        weights::restore(&mut self.modules, modules)?;
+        let restored = optimiser(self.recipe).from_bytes(Bytes::from_bytes_vec(state.into()));
+        self.optimiser = restored.map_err(|cause| crate::error::mistake!("the file is damaged: {cause}"))?;
+        Ok(())
+    }
+}
+
+fn optimiser(Recipe { training, .. }: &Recipe) -> ModuleOptimizer {
+    AdamWConfig::new()
+        .with_epsilon(1e-8)
+        .with_weight_decay(training.weight_decay as f32)
+        .with_grad_clipping(Some(GradientClippingConfig::Norm(training.gradient_clip as f32)))
+        .init()
+}
+
+/// The share of the peak learning rate: a linear rise, then half a cosine down to nothing.
+fn schedule(step: usize, steps: usize) -> f64 {
+    let done = (step as f64 - 0.5) / steps as f64;
+    if done < WARM_UP { done / WARM_UP } else { (1.0 + libm::cos(PI * (done - WARM_UP) / (1.0 - WARM_UP))) / 2.0 }
+}
+
+/// The optimiser knows parameters by their ids, which burn draws at random. Numbered, they are the same in every run.
+struct Numbering(u64);
+
+impl ModuleMapper for Numbering {
+    fn map_float<const D: usize>(&mut self, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
+        self.0 += 1;
+        let (_, value, mapper) = param.consume();
+        Param::from_mapped_value(ParamId::from(self.0), value, mapper)
+    }
+}

@@ -1,0 +1,153 @@
+//! A frozen model with its test clouds.
+
+use rayon::prelude::*;
+
+use super::Exam;
+use super::summary::Results;
+use crate::cloud::Order;
+use crate::cloud::room::Scanner;
+use crate::error::{mistake, require};
+use crate::kernels::Stage;
+use crate::model::{self, Backend, Counts, Dataset, Model, Specimen, Split};
+use crate::progress::Tally;
+use crate::study::{Score, Sizes};
+use crate::{Progress, Result};
+
+const ROOMS: usize = 32;
+const MOST_SEEDS: usize = 1000;
+/// The test clouds are dealt into this many shares, to see how much a score depends on which there are.
+const SHARES: usize = 64;
+
+/// Scores samplers by what they do to one model's answers, on test clouds that it reads once.
+pub struct Judge {
+    name: String,
+    model: Model,
+    checksum: String,
+    specimens: Vec<Specimen>,
+    data: String,
+}
+
+impl Judge {
+    /// Loads the model and the test clouds, and refuses them unless their classes are the same.
+    pub fn open(exam: &Exam, progress: &dyn Progress) -> Result<Self> {
+        require!(exam.limit != Some(0), "a score needs at least 1 test cloud");
+        let dataset = exam.dataset.map_or_else(|| rooms(exam), Dataset::open)?;
+        let (name, model) = match exam.model {
+            Some(name) => (name, Model::load(name, Backend::default())?),
+            None => embedded_for(&dataset)?,
+        };
+        let task = model.classes().task;
+        model.classes().check_fit(&dataset.classes).map_err(|error| match exam.dataset {
+            Some(_) => error.at(format_args!("{name} cannot be scored on {}", dataset.name)),
+            None => mistake!("{name} is not for generated rooms; it needs --dataset DIR, with its own data for {task}"),
+        })?;
+        let mut input = model.input().clone();
+        input.points = input.points.max(exam.points.unwrap_or(0).min(Self::MOST_MESH_POINTS).div_ceil(2));
+        let specimens = dataset.load(Split::Test, &input, exam.limit.unwrap_or(usize::MAX), progress)?;
+        let data = match (exam.dataset, specimens.len(), dataset.count(Split::Test)) {
+            (None, count, _) => format!("{count} {}, which training never saw", dataset.name),
+            (_, count, all) if count < all => format!("{count} of the {all} test clouds of {}", dataset.name),
+            (_, count, _) => format!("the {count} test clouds of {}", dataset.name),
+        };
+        Ok(Self { name: name.into(), checksum: model.checksum()?, model, specimens, data })
+    }
+
+    const MOST_MESH_POINTS: usize = 1 << 15;
+
+    /// The model's name or file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The model's own first stage, with fewer points if no test cloud has as many.
+    pub fn sizes(&self) -> Sizes {
+        let input = self.model.input();
+        Sizes { points: input.points.min(self.most_points()), samples: input.samples, group: input.group.clone() }
+    }
+
+    /// A hash of the weights and of the test clouds.
+    pub fn fingerprint(&self) -> String {
+        format!("{}{}", self.checksum, model::fingerprint(&self.specimens))
+    }
+
+    /// Scores the model behind `stage`, on clouds of `points` that the sampler sees in `order`.
+    ///
+    /// A stage without a grouper gets the model's own. Its seed is replaced by `seeds` others, which differ by cloud.
+    pub fn score(
+        &self,
+        stage: &Stage,
+        points: usize,
+        order: &Order,
+        seeds: usize,
+        progress: &dyn Progress,
+    ) -> Result<Score> {
+        let (most, samples) = (self.most_points(), stage.samples);
+        require!(
+            (1..=most).contains(&points),
+            "the test clouds have up to {most} points, so ask for 1 to {most}, not {points}"
+        );
+        require!(
+            (1..=points).contains(&samples),
+            "cannot pick {samples} of {points} points; ask for 1 to {points} samples"
+        );
+        require!((1..=MOST_SEEDS).contains(&seeds), "score with 1 to {MOST_SEEDS} seeds, not {seeds}");
+
+        let task = format!("scoring {}", stage.sampler);
+        let tally = Tally::new(progress, &task, self.specimens.len());
+        let score_share = |share: usize| {
+            let mut totals = vec![Counts::default(); seeds];
+            for (number, specimen) in (0..).zip(&self.specimens).skip(share).step_by(SHARES) {
+                let seeds: Vec<u64> = (0..seeds as u64).map(|seed| (seed << 32) + number).collect();
+                let counts = self.model.counts_by_seed(specimen, stage, points, order, &seeds)?;
+                totals = totals.into_iter().zip(&counts).map(|(total, counts)| total.merged(counts)).collect();
+                tally.step();
+            }
+            Ok(totals)
+        };
+        let by_share =
+            model::in_order((0..SHARES.min(self.specimens.len())).into_par_iter().with_max_len(1).map(score_share))?;
+        let results = Results::new(self.model.classes(), by_share);
+        let headline = results.headline();
+        Ok(Score {
+            sampler: stage.sampler.to_string(),
+            metric: Score::metric_of(self.model.classes().task),
+            mean: headline.mean,
+            std: headline.std,
+            accuracy: results.over_seeds(Counts::accuracy),
+            class_accuracy: results.over_seeds(Counts::class_accuracy),
+            against_fps: None,
+            classes: results.by_class(),
+            order: order.to_string(),
+            points,
+            samples,
+            group: self.model.grouper(stage)?.to_string(),
+            seeds,
+            data: self.data.clone(),
+            jackknife: results.jackknife(),
+        })
+    }
+
+    fn most_points(&self) -> usize {
+        self.specimens.iter().map(|specimen| specimen.cloud.points().len()).max().unwrap_or(0)
+    }
+}
+
+fn rooms(exam: &Exam) -> Result<Dataset> {
+    let count = exam.limit.unwrap_or(ROOMS);
+    require!(count <= Dataset::MOST_ROOMS, "score 1 to {} rooms, not {count}", Dataset::MOST_ROOMS);
+    Ok(Dataset::rooms(Split::Test, count, exam.scanner.unwrap_or(Scanner::Spinning)))
+}
+
+fn embedded_for(dataset: &Dataset) -> Result<(&'static str, Model)> {
+    for name in Model::embedded() {
+        let model = Model::load(name, Backend::default())?;
+        if model.classes().check_fit(&dataset.classes).is_ok() {
+            return Ok((name, model));
+        }
+    }
+    let (count, task) = (dataset.classes.names.len(), dataset.classes.task);
+    Err(mistake!(
+        "{}: no embedded model has its {count} classes for {task}. Make one with `tilesim train`, and name it with --model",
+        dataset.name
+    ))
+}
