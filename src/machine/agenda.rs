@@ -1,59 +1,38 @@
-//! Events that are due later: the earliest first, and those of one cycle in the order in which they were added.
+//! Events that are due later. Those of one cycle come before its cores, in the order in which they were added.
 
-use std::{cmp::Ordering, collections::BinaryHeap};
+use super::Cycle;
+use super::calendar::Calendar;
 
-use super::{Cycle, NEVER};
+const BUCKETS: usize = 128;
 
+/// Events sit in the calendar with the cores: they take the last seat of the cycle before they are due.
 pub struct Agenda<E> {
-    entries: BinaryHeap<Entry<E>>,
-    added: u64,
-    next_due: Cycle,
+    pub calendar: Calendar,
+    /// By cycle, modulo their number.
+    buckets: Box<[Vec<(Cycle, E)>; BUCKETS]>,
 }
 
-struct Entry<E> {
-    order: (Cycle, u64),
-    event: E,
-}
-
-impl<E> Agenda<E> {
-    pub fn new() -> Self {
-        Self { entries: BinaryHeap::new(), added: 0, next_due: NEVER }
+impl<E: Copy> Agenda<E> {
+    pub fn new(cores: usize, start: Cycle) -> Self {
+        Self { calendar: Calendar::new(cores + 1, start), buckets: Box::new([const { Vec::new() }; _]) }
     }
 
+    pub fn seat(&self) -> usize {
+        self.calendar.seats() - 1
+    }
+
+    /// A core can only add events for later cycles. An event can also add one for its own.
     #[inline(always)]
-    pub fn next_due(&self) -> Cycle {
-        self.next_due
-    }
-
     pub fn add(&mut self, due: Cycle, event: E) {
-        self.added += 1;
-        self.entries.push(Entry { order: (due, self.added), event });
-        self.next_due = self.next_due.min(due);
+        self.buckets[due as usize % BUCKETS].push((due, event));
+        self.calendar.book(self.seat(), due - 1);
     }
 
-    pub fn take(&mut self) -> Option<(Cycle, E)> {
-        let Entry { order: (due, _), event } = self.entries.pop()?;
-        self.next_due = self.entries.peek().map_or(NEVER, |next| next.order.0);
-        Some((due, event))
-    }
-}
-
-impl<E> Ord for Entry<E> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.order.cmp(&self.order)
+    /// The next event that is due at `now`.
+    #[inline(always)]
+    pub fn take(&mut self, now: Cycle) -> Option<E> {
+        let bucket = &mut self.buckets[now as usize % BUCKETS];
+        let first = bucket.iter().position(|&(due, _)| due == now)?;
+        Some(if first + 1 == bucket.len() { bucket.pop()?.1 } else { bucket.remove(first).1 })
     }
 }
-
-impl<E> PartialOrd for Entry<E> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<E> PartialEq for Entry<E> {
-    fn eq(&self, other: &Self) -> bool {
-        self.order == other.order
-    }
-}
-
-impl<E> Eq for Entry<E> {}

@@ -1,108 +1,115 @@
-//! Which core acts next: the earliest, and of those the one with the lowest number.
+//! Who acts next: the earliest, and of those the one with the lowest number.
 //!
-//! Each cycle has a seat for every core, and a seat is one bit in a ring of words. Reading the bits in order gives the
-//! cores in order, with no comparison between them.
+//! Each cycle has a row of seats, and a seat is one bit in a ring of words. Reading the bits in order gives the cores
+//! in order, with no comparison between them.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use super::{Cycle, NEVER};
-use crate::program::CoreId;
 
 /// How far ahead the ring reaches, at least. Later bookings wait in a heap.
-const CYCLES_IN_RING: usize = 128;
+const CYCLES_IN_RING: usize = 256;
+const LEAST_WORDS: usize = 256;
 const WORD_BITS: u64 = u64::BITS as u64;
 
 pub struct Calendar {
-    cores: u64,
+    /// A row has 2 to this power seats.
+    shift: u32,
     /// The number of the word being read, counted from cycle 0, and its bits that are still to come.
     word: u64,
     bits: u64,
-    ring: Box<[Page]>,
-    distant: BinaryHeap<Reverse<u64>>,
+    ring: Box<[u64]>,
+    /// Behind a pointer, so that the compiler sees that its slow calls leave the other fields alone.
+    distant: Box<Distant>,
     first_distant_word: u64,
 }
 
-#[derive(Clone)]
-struct Page {
-    bits: u64,
-    /// Who holds each seat, which saves a division.
-    cores: [u16; WORD_BITS as usize],
-}
+#[derive(Default)]
+struct Distant(BinaryHeap<Reverse<u64>>);
 
 impl Calendar {
-    pub fn new(cores: usize) -> Self {
-        let pages = (cores * CYCLES_IN_RING).div_ceil(WORD_BITS as usize).next_power_of_two();
-        let ring = vec![Page { bits: 0, cores: [0; _] }; pages].into();
-        Self { cores: cores as u64, word: 0, bits: 0, ring, distant: BinaryHeap::new(), first_distant_word: NEVER }
+    /// Begins at `start`, with at least `seats` in a row.
+    pub fn new(seats: usize, start: Cycle) -> Self {
+        let shift = seats.next_power_of_two().ilog2();
+        let ring = vec![0; ((CYCLES_IN_RING << shift) / WORD_BITS as usize).max(LEAST_WORDS)].into();
+        Self {
+            shift,
+            word: (start << shift) / WORD_BITS,
+            bits: 0,
+            ring,
+            distant: Box::default(),
+            first_distant_word: NEVER,
+        }
     }
 
-    /// `cycle` must not lie before the last one that was taken, or that was given as a limit.
+    pub fn seats(&self) -> usize {
+        1 << self.shift
+    }
+
+    /// The seat must not lie before the last one that was taken. Booking one twice is as good as once.
     #[inline(always)]
-    pub fn book(&mut self, core: CoreId, cycle: Cycle) {
-        let seat = cycle * self.cores + core as u64;
-        let (word, bit) = (seat / WORD_BITS, seat % WORD_BITS);
-        let ahead = word - self.word;
-        if ahead >= self.ring.len() as u64 {
-            return self.book_distant(seat);
-        }
-        let page = &mut self.ring[word as usize & (self.ring.len() - 1)];
-        page.cores[bit as usize] = core as u16;
-        if ahead == 0 {
-            std::hint::cold_path();
-            self.bits |= 1 << bit;
+    pub fn book(&mut self, seat: usize, cycle: Cycle) {
+        let number = (cycle << self.shift) + seat as u64;
+        let (word, bit, last) = (number / WORD_BITS, 1 << (number % WORD_BITS), self.ring.len() - 1);
+        if word.wrapping_sub(self.word + 1) < last as u64 {
+            self.ring[word as usize & last] |= bit;
+        } else if word == self.word {
+            self.bits |= bit;
         } else {
-            page.bits |= 1 << bit;
+            self.distant.push(number);
+            self.first_distant_word = self.first_distant_word.min(word);
         }
     }
 
-    #[cold]
-    fn book_distant(&mut self, seat: u64) {
-        self.distant.push(Reverse(seat));
-        self.first_distant_word = self.first_distant_word.min(seat / WORD_BITS);
-    }
-
-    /// Takes the next core, if it acts before `limit`.
+    /// The next booked seat, and its cycle.
     #[inline(always)]
-    pub fn take_before(&mut self, limit: Cycle) -> Option<CoreId> {
-        let first_barred = limit.saturating_mul(self.cores);
+    pub fn take(&mut self) -> Option<(usize, Cycle)> {
         if self.bits == 0 {
-            self.turn_page(first_barred / WORD_BITS)?;
+            self.turn_page()?;
         }
-        let bit = self.bits.trailing_zeros();
-        if self.word * WORD_BITS + u64::from(bit) >= first_barred {
-            return None;
-        }
+        let number = self.word * WORD_BITS + u64::from(self.bits.trailing_zeros());
         self.bits &= self.bits - 1;
-        Some(self.ring[self.word as usize & (self.ring.len() - 1)].cores[bit as usize].into())
+        Some((number as usize & (self.seats() - 1), number >> self.shift))
     }
 
-    /// Moves to the next word with a booking, but not past `last`.
+    /// Moves to the next word with a booking.
     #[inline(always)]
-    fn turn_page(&mut self, last: u64) -> Option<()> {
+    fn turn_page(&mut self) -> Option<()> {
         let lap_end = self.word + self.ring.len() as u64;
         while self.bits == 0 {
-            if self.word >= last {
-                return None;
-            }
+            self.word += 1;
             // After a whole lap of empty words, only the heap can hold anything.
-            self.word = if self.word < lap_end { self.word + 1 } else { self.first_distant_word.min(last) };
-            self.bits = std::mem::take(&mut self.ring[self.word as usize & (self.ring.len() - 1)].bits);
+            if self.word > lap_end {
+                self.word = Some(self.first_distant_word).filter(|&word| word != NEVER)?;
+            }
+            self.bits = std::mem::take(&mut self.ring[self.word as usize & (self.ring.len() - 1)]);
             if self.word == self.first_distant_word {
-                self.admit_distant();
+                let (bits, next) = self.distant.take(self.word);
+                (self.bits, self.first_distant_word) = (self.bits | bits, next);
             }
         }
         Some(())
     }
+}
 
+impl Distant {
     #[cold]
-    fn admit_distant(&mut self) {
-        self.first_distant_word = NEVER;
-        while let Some(Reverse(seat)) = self.distant.pop() {
-            if seat / WORD_BITS > self.word {
-                return self.book_distant(seat);
+    fn push(&mut self, seat: u64) {
+        self.0.push(Reverse(seat));
+    }
+
+    /// The bits of `word`, and the next word that has any.
+    #[cold]
+    fn take(&mut self, word: u64) -> (u64, u64) {
+        let mut bits = 0;
+        while let Some(&Reverse(seat)) = self.0.peek() {
+            if seat / WORD_BITS > word {
+                return (bits, seat / WORD_BITS);
             }
-            self.book((seat % self.cores) as CoreId, seat / self.cores);
+            bits |= 1 << (seat % WORD_BITS);
+            self.0.pop();
         }
+        (bits, NEVER)
     }
 }
 
@@ -116,23 +123,22 @@ mod tests {
     fn cores_come_in_the_order_that_a_heap_gives() {
         let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(1);
         for cores in [1, 2, 17, 64, 300] {
-            let (mut calendar, mut heap) = (Calendar::new(cores), BinaryHeap::new());
+            let (mut calendar, mut heap) = (Calendar::new(cores, 5), BinaryHeap::new());
             for core in 0..cores {
                 calendar.book(core, 5);
                 heap.push(Reverse((5, core)));
             }
             for turn in 0..20_000 + cores {
                 let Reverse((cycle, core)) = heap.pop().unwrap();
-                assert_eq!(calendar.take_before(cycle), None);
-                assert_eq!(calendar.take_before(cycle + random.random_range(1..1000)), Some(core));
+                assert_eq!(calendar.take(), Some((core, cycle)));
                 if turn < 20_000 {
-                    let reach = 1 << random.random_range(0..14);
-                    let next = cycle + random.random_range(1..=reach);
+                    let reach = 1 << random.random_range(0..17);
+                    let next = cycle + random.random_range(0..=reach);
                     calendar.book(core, next);
                     heap.push(Reverse((next, core)));
                 }
             }
-            assert_eq!(calendar.take_before(NEVER), None);
+            assert_eq!(calendar.take(), None);
         }
     }
 }

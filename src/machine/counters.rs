@@ -9,9 +9,9 @@ use super::Cycle;
 /// What a core spent a cycle on. Every cycle of every core has exactly one cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
-    /// Running an instruction.
+    /// Running an instruction, or waiting for another's result or after a branch.
     Compute,
-    /// The hit latency, which every access pays.
+    /// The hit latency: all of it on a simple core, and what a pipelined one cannot hide.
     L1,
     /// Waiting for an L1 bank whose port or MSHRs are busy.
     BankConflict,
@@ -109,6 +109,8 @@ counts! {
     CacheCounts {
         /// Loads and stores for L1, and requests for lines for L2. Write-backs are counted apart.
         accesses: u64,
+        /// Those that write. L2 sees a store only where L1 does not keep its line.
+        stores: u64,
         /// Accesses that found their line.
         hits: u64,
         /// Accesses to a line that was already on its way.
@@ -140,6 +142,50 @@ counts! {
 }
 
 counts! {
+    /// What became of the lines that L1 fetched ahead. The last three add up to the first.
+    Prefetches {
+        /// Lines asked of L2.
+        issued: u64,
+        /// They were there when they were first wanted.
+        useful: u64,
+        /// They were still on their way.
+        late: u64,
+        /// They were not wanted before they were evicted or the kernel ended.
+        useless: u64,
+    }
+}
+
+counts! {
+    /// What else costs energy.
+    Activity {
+        /// Integer additions, logic, moves and branches.
+        int: u64,
+        /// Integer multiplications.
+        int_mul: u64,
+        /// Float additions and comparisons.
+        float_add: u64,
+        /// Float multiplications.
+        float_mul: u64,
+        /// Float divisions.
+        float_div: u64,
+        /// Accesses to a queue, the stack or the synchronisation scratchpad.
+        words: u64,
+        /// Words read from L1's banks, those of lines that leave included.
+        l1_reads: u64,
+        /// Words written to them, those of lines that arrive included.
+        l1_writes: u64,
+        /// Reads of 128 bits from L2's banks.
+        l2_reads: u64,
+        /// Writes of 128 bits to them.
+        l2_writes: u64,
+        /// Bits through the crossbars between the cores and L1.
+        l1_crossbar_bits: u64,
+        /// Bits through the crossbar between L1 and L2.
+        l2_crossbar_bits: u64,
+    }
+}
+
+counts! {
     /// The totals of a phase or a job.
     Counts {
         /// From the start until the last core ends.
@@ -148,10 +194,16 @@ counts! {
         instructions: u64,
         /// All L1s.
         l1: CacheCounts,
-        /// The L2.
+        /// Accesses that did not hit L1. One that straddles lines counts once, as in cachegrind.
+        missed_references: u64,
+        /// All L2s.
         l2: CacheCounts,
         /// All channels.
         memory: MemoryCounts,
+        /// Into L1.
+        prefetches: Prefetches,
+        /// For the energy estimate.
+        activity: Activity,
     }
 }
 

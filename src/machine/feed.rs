@@ -5,8 +5,9 @@
 
 use std::collections::VecDeque;
 
-use super::Config;
-use super::pricing::{Pricer, Step, Tally};
+use super::notes::Page;
+use super::pricing::Pricer;
+use super::step::Step;
 use crate::program::{CoreId, Execution, Op, OpSink};
 
 /// Steps in a full order: enough to make a hand-over cheap, and few enough to stay in the host's caches.
@@ -19,19 +20,41 @@ pub type Order = Vec<Option<Vec<Step>>>;
 
 /// Execution's end.
 pub struct Producer<'a> {
-    pricer: Pricer<'a>,
+    pub pricer: Pricer<'a>,
     chunk_size: usize,
     order: Order,
-    pub tallies: Vec<Tally>,
 }
 
 impl<'a> Producer<'a> {
-    pub fn new(config: &'a Config, cores: usize) -> Self {
-        let chunk_size = STEPS_PER_ORDER / cores.max(4);
-        Self { pricer: Pricer::new(config), chunk_size, order: Order::new(), tallies: vec![Tally::default(); cores] }
+    pub fn new(pricer: Pricer<'a>, cores: usize) -> Self {
+        Self { pricer, chunk_size: STEPS_PER_ORDER / cores.max(4), order: Order::new() }
     }
 
-    pub fn fill(&mut self, order: Order, execution: &mut dyn Execution) -> Order {
+    /// Runs `time`, and fills its orders from `execution`.
+    ///
+    /// A kernel's futures must stay on this thread, so where there is a second one the timing moves there.
+    pub fn serve<T: Send>(
+        &mut self,
+        execution: &mut dyn Execution,
+        time: impl FnOnce(&mut dyn Supplier) -> T + Send,
+    ) -> T {
+        // A thread of the pool is one of several that are busy already.
+        if rayon::current_thread_index().is_some() || rayon::current_num_threads() == 1 {
+            return time(&mut Inline { producer: self, execution, order: Vec::new() });
+        }
+        std::thread::scope(|scope| {
+            let (orders, incoming) = crossbeam::channel::bounded(1);
+            let (outgoing, filled) = crossbeam::channel::bounded(1);
+            let timing = scope.spawn(move || time(&mut Remote { orders, filled }));
+            for order in incoming {
+                // Timing ends without waiting for its last order.
+                outgoing.send(self.fill(order, execution)).ok();
+            }
+            timing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn fill(&mut self, order: Order, execution: &mut dyn Execution) -> Order {
         self.order = order;
         execution.advance(self);
         std::mem::take(&mut self.order)
@@ -45,7 +68,7 @@ impl OpSink for Producer<'_> {
 
     fn take(&mut self, core: CoreId, ops: &[Op], ended: bool) {
         let steps = self.order[core].as_mut().expect("only wanted cores run");
-        self.pricer.price(ops, ended, &mut self.tallies[core], steps);
+        self.pricer.price(core, ops, ended, steps);
     }
 }
 
@@ -58,10 +81,10 @@ pub trait Supplier {
 }
 
 /// Fills an order on the timing thread, once it is needed.
-pub struct Inline<'a, 'b> {
-    pub producer: &'a mut Producer<'b>,
-    pub execution: &'a mut dyn Execution,
-    pub order: Order,
+struct Inline<'a, 'b> {
+    producer: &'a mut Producer<'b>,
+    execution: &'a mut dyn Execution,
+    order: Order,
 }
 
 impl Supplier for Inline<'_, '_> {
@@ -75,9 +98,9 @@ impl Supplier for Inline<'_, '_> {
 }
 
 /// Has another thread fill it meanwhile.
-pub struct Remote {
-    pub orders: crossbeam::channel::Sender<Order>,
-    pub filled: crossbeam::channel::Receiver<Order>,
+struct Remote {
+    orders: crossbeam::channel::Sender<Order>,
+    filled: crossbeam::channel::Receiver<Order>,
 }
 
 impl Supplier for Remote {
@@ -91,30 +114,70 @@ impl Supplier for Remote {
     }
 }
 
+/// Where a core stands in its steps.
+#[derive(Clone)]
+#[repr(align(64))]
+pub struct Cursor {
+    steps: Vec<Step>,
+    at: usize,
+    /// The notes of its L1, kept here so that a hit needs nothing else of the core.
+    pub page: Page,
+}
+
+impl Cursor {
+    pub fn step(&self) -> Step {
+        self.steps[self.at]
+    }
+
+    /// Its step and the next, unless the chunk ends there.
+    #[inline(always)]
+    pub fn two_steps(&self) -> Option<&[Step; 2]> {
+        self.steps.get(self.at..)?.first_chunk()
+    }
+
+    /// Moves on within the chunk.
+    #[inline(always)]
+    pub fn skip(&mut self) {
+        self.at += 1;
+    }
+}
+
 /// Timing's end.
 pub struct Feed<'a> {
     supplier: &'a mut dyn Supplier,
+    /// One for each seat of the calendar. Those past the last core stay empty.
+    pub cursors: Vec<Cursor>,
     stock: Vec<VecDeque<Vec<Step>>>,
     spare: Vec<Vec<Step>>,
 }
 
 impl<'a> Feed<'a> {
-    pub fn new(supplier: &'a mut dyn Supplier, cores: usize) -> Self {
+    pub fn new(supplier: &'a mut dyn Supplier, cores: usize, seats: usize) -> Self {
         supplier.send(vec![Some(Vec::new()); cores]);
-        Self { supplier, stock: vec![VecDeque::new(); cores], spare: Vec::new() }
+        let cursors = vec![Cursor { steps: Vec::new(), at: 0, page: Page::NONE }; seats];
+        Self { supplier, cursors, stock: vec![VecDeque::new(); cores], spare: Vec::new() }
     }
 
-    /// Swaps the `spent` steps of `core` for its next ones, of which there is at least one.
-    ///
-    /// They can always be had: whatever the core waited for has been timed, and so has been executed.
+    /// Moves `core` to its next step, and returns that.
+    #[inline(always)]
+    pub fn advance(&mut self, core: CoreId) -> Step {
+        let cursor = &mut self.cursors[core];
+        cursor.skip();
+        cursor.steps.get(cursor.at).copied().unwrap_or_else(|| self.refill(core))
+    }
+
+    /// The next chunk can always be had: whatever the core waited for has been timed, and so has been executed.
     #[cold]
-    pub fn refill(&mut self, core: CoreId, spent: &mut Vec<Step>) {
+    fn refill(&mut self, core: CoreId) -> Step {
         while self.stock[core].is_empty() {
             self.restock();
         }
-        let mut steps = std::mem::replace(spent, self.stock[core].pop_front().unwrap_or_default());
-        steps.clear();
-        self.spare.push(steps);
+        let cursor = &mut self.cursors[core];
+        let mut spent = std::mem::replace(&mut cursor.steps, self.stock[core].pop_front().unwrap_or_default());
+        spent.clear();
+        self.spare.push(spent);
+        cursor.at = 0;
+        cursor.step()
     }
 
     fn restock(&mut self) {

@@ -4,13 +4,13 @@
 //! delayed alike on the way down, that changes no order and saves an event a level.
 
 use super::agenda::Agenda;
-use super::counters::{Cause, Counts};
-use super::level::{Fill, Level, Lookup, Offer, Request};
+use super::level::{Fill, Level, Offer, Outcome, Request};
 use super::memory::Memory;
-use super::pricing::Action;
+use super::observers::LevelWatch;
+use super::step::{Action, Step};
 use super::tags::{Home, Line};
-use super::{Config, Cycle};
-use crate::program::CoreId;
+use super::{Cause, Config, Counts, Cycle, Prefetcher};
+use crate::program::{CoreId, Mode, Target};
 
 /// A core's request at L1.
 #[derive(Clone, Copy, Debug)]
@@ -23,26 +23,22 @@ pub struct Access {
 
 /// An L1 bank's request at L2.
 #[derive(Clone, Copy, Debug)]
-enum Transfer {
+pub enum Transfer {
     Fetch(Home),
-    /// With the flush that waits for it, if any.
-    WriteBack(Option<Access>),
+    /// A dirty line if the request writes, and the flush that waits for it, if any.
+    Send(Option<Access>),
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Event {
-    AdmitToL1(u32),
-    AdmitToL2(u32),
-    /// A line reaches its bank's return path, or, if `through`, has got its turn on it.
-    FillL1 {
-        home: Home,
-        source: Cause,
-        through: bool,
-    },
-    FillL2 {
-        home: Home,
-        through: bool,
-    },
+pub enum Event {
+    AdmitToL1(u16),
+    AdmitToL2(u16),
+    /// A line from the given source reaches its bank's return path.
+    ReachL1(Home, Cause),
+    ReachL2(Home),
+    /// It has got its turn there.
+    FillL1(Home, Cause),
+    FillL2(Home),
 }
 
 /// The end of a core's access.
@@ -58,20 +54,28 @@ pub struct Answer {
 
 pub struct Hierarchy {
     pub l1: Level<Access>,
-    l2: Level<Transfer>,
+    pub l2: Level<Transfer>,
     memory: Memory,
-    agenda: Agenda<Event>,
+    /// The L2 that each L1 uses.
+    l2_of: Vec<usize>,
+    next_lines: u64,
+    pub agenda: Agenda<Event>,
     /// For the cores to collect.
     pub answers: Vec<Answer>,
 }
 
+/// Setting up.
 impl Hierarchy {
-    pub fn new(config: &Config, tiles: usize) -> Self {
+    pub fn new(config: &Config, target: Target, [l1_watch, l2_watch]: [Option<Box<LevelWatch>>; 2]) -> Self {
+        let mut l2_of = vec![0; target.l1_of(target.gpes - 1) + 1];
+        (0..target.gpes).for_each(|gpe| l2_of[target.l1_of(gpe)] = target.l2_of(gpe));
         Self {
-            l1: Level::new(&config.l1, config.line_size, tiles),
-            l2: Level::new(&config.l2, config.line_size, 1),
+            l1: Level::new(config, &config.l1, l2_of.len(), l1_watch),
+            l2: Level::new(config, &config.l2, target.l2_of(target.gpes - 1) + 1, l2_watch),
             memory: Memory::new(config),
-            agenda: Agenda::new(),
+            l2_of,
+            next_lines: config.l1.degree_of(Prefetcher::NextLine),
+            agenda: Agenda::new(target.cores(), 0),
             answers: Vec::new(),
         }
     }
@@ -79,90 +83,158 @@ impl Hierarchy {
     /// The traffic since the last call.
     pub fn take_counts(&mut self) -> Counts {
         use std::mem::take;
-        let (l1, l2, memory) = (take(&mut self.l1.counts), take(&mut self.l2.counts), take(&mut self.memory.counts));
-        Counts { l1, l2, memory, ..Counts::default() }
-    }
-
-    #[inline(always)]
-    pub fn next_event(&self) -> Cycle {
-        self.agenda.next_due()
-    }
-
-    /// Starts a load, store, flush or invalidation. It ends with an [`Answer`], now or after some events.
-    pub fn request(&mut self, core: CoreId, tile: usize, action: Action, line: Line, now: Cycle) {
-        let (home, writes) = (self.l1.tags.home(tile, line), action == Action::Store);
-        let from = Access { core: core as u16, action, start: now };
-        if matches!(action, Action::Load | Action::Store)
-            && let Some(start) = self.l1.tags.find(home).and_then(|place| self.l1.hit(place, writes, now))
-        {
-            return self.answers.push(Access { start, ..from }.answer(start, Cause::L1));
+        if self.l1.prefetches.issued > 0 {
+            self.l1.prefetches.useless += self.l1.tags.give_up_on_unused();
         }
-        let request = Request { home, writes, from };
-        match self.l1.offer(request, now) {
+        let (l1, l2, memory) = (take(&mut self.l1.counts), take(&mut self.l2.counts), take(&mut self.memory.counts));
+        Counts { l1, l2, memory, prefetches: take(&mut self.l1.prefetches), ..Counts::default() }
+    }
+
+    /// Writes every dirty line back to memory, and returns when that is done.
+    pub fn drain(&mut self, start: Cycle) -> Cycle {
+        for (cache, line) in self.l1.tags.dirty_lines() {
+            self.send_line(cache, line, true, None, start);
+        }
+        let mut now = start;
+        while let Some((_, cycle)) = self.agenda.calendar.take() {
+            now = cycle + 1;
+            self.advance(now);
+        }
+        now += self.l2.config.hit_latency();
+        let lines = self.l2.tags.dirty_lines();
+        lines.into_iter().map(|(_, line)| self.write_back_to_memory(line, now)).max().unwrap_or(now)
+    }
+}
+
+/// Requests and events.
+impl Hierarchy {
+    /// Starts a step that needs L1. It ends with an [`Answer`], now or after some events.
+    #[inline(always)]
+    pub fn request(&mut self, core: CoreId, cache: usize, Step { action, array, .. }: Step, line: Line, now: Cycle) {
+        let (home, from) = (self.l1.tags.home(cache, line), Access { core: core as u16, action, start: now });
+        let is_far = matches!(action, Action::FarLoad | Action::FarStore);
+        let request = Request { home, writes: action.writes(), is_far, array, from };
+        if action.is_access()
+            && let Some((start, was_prefetched)) = self.l1.hit(&request, now)
+        {
+            self.answers.push(Access { start, ..from }.answer(start, Cause::L1));
+            return self.prefetch_after(&request, was_prefetched, now);
+        }
+        match self.l1.offer(&request, now) {
             Offer::Taken => self.serve_at_l1(request, now),
             Offer::QueuedUntil(due) => self.agenda.add(due, Event::AdmitToL1(home.bank)),
             Offer::Queued => {}
         }
     }
 
-    /// Lets the earliest event happen. Returns `false` if there is none.
-    pub fn advance(&mut self) -> bool {
-        let Some((now, event)) = self.agenda.take() else { return false };
-        match event {
-            Event::AdmitToL1(bank) => {
-                let request = self.l1.admit(bank, now);
-                self.serve_at_l1(request, now);
-                if let Some(due) = self.l1.reopen(bank) {
-                    self.agenda.add(due, event);
-                }
-            }
-            Event::AdmitToL2(bank) => {
-                let request = self.l2.admit(bank, now);
-                self.serve_at_l2(request, now);
-                if let Some(due) = self.l2.reopen(bank) {
-                    self.agenda.add(due, event);
-                }
-            }
-            Event::FillL1 { home, source, through } => match if through { now } else { self.l1.arrive(home.bank, now) }
-            {
-                turn if turn > now => self.agenda.add(turn, Event::FillL1 { home, source, through: true }),
-                _ => self.fill_l1(home, source, now),
-            },
-            Event::FillL2 { home, through } => match if through { now } else { self.l2.arrive(home.bank, now) } {
-                turn if turn > now => self.agenda.add(turn, Event::FillL2 { home, through: true }),
-                _ => self.fill_l2(home, now),
-            },
+    /// Fetches a line into L1, if it is new there and its bank has room. Nobody waits for it.
+    pub fn prefetch(&mut self, cache: usize, line: Line, array: u8, now: Cycle) {
+        let home = self.l1.tags.home(cache, line);
+        if self.l1.prefetch(home) {
+            self.fetch(home, false, array, now);
         }
-        true
     }
 
+    /// Lets the events of the cycle `now` happen.
+    #[inline(always)]
+    pub fn advance(&mut self, now: Cycle) {
+        while let Some(event) = self.agenda.take(now) {
+            match event {
+                Event::AdmitToL1(bank) => {
+                    let request = self.l1.admit(bank, now);
+                    self.serve_at_l1(request, now);
+                    self.l1.reopen(bank).into_iter().for_each(|due| self.agenda.add(due.max(now), event));
+                }
+                Event::AdmitToL2(bank) => {
+                    let request = self.l2.admit(bank, now);
+                    self.serve_at_l2(&request, now);
+                    self.l2.reopen(bank).into_iter().for_each(|due| self.agenda.add(due.max(now), event));
+                }
+                Event::ReachL1(home, source) => match self.l1.arrive(home.bank, now) {
+                    turn if turn > now => self.agenda.add(turn, Event::FillL1(home, source)),
+                    _ => self.fill_l1(home, source, now),
+                },
+                Event::ReachL2(home) => match self.l2.arrive(home.bank, now) {
+                    turn if turn > now => self.agenda.add(turn, Event::FillL2(home)),
+                    _ => self.fill_l2(home, now),
+                },
+                Event::FillL1(home, source) => self.fill_l1(home, source, now),
+                Event::FillL2(home) => self.fill_l2(home, now),
+            }
+        }
+    }
+}
+
+/// At L1.
+impl Hierarchy {
+    #[inline(always)]
     fn serve_at_l1(&mut self, mut request: Request<Access>, now: Cycle) {
         request.from.start = now;
-        let Request { home, from, .. } = request;
-        if matches!(from.action, Action::Flush | Action::Invalidate) {
-            return match self.l1.tags.flush(home, from.action == Action::Flush) {
-                Some(line) => self.write_back_to_l2(line, Some(from), now),
-                None => self.answers.push(from.answer(now, Cause::L1)),
-            };
+        let Request { home, writes, array, from, .. } = request;
+        if !from.action.is_access() {
+            return self.flush(home, from, now);
         }
-        match self.l1.look_up(request) {
-            Lookup::Hit => self.answers.push(from.answer(now, Cause::L1)),
-            Lookup::Merged => {}
-            Lookup::Miss => {
-                self.l2.counts.accesses += 1;
-                self.send_to_l2(home.line, Transfer::Fetch(home), now);
-            }
+        let (outcome, was_prefetched) = self.l1.look_up(&request);
+        match outcome {
+            Outcome::Hit => self.answers.push(from.answer(now, Cause::L1)),
+            Outcome::Merged => {}
+            Outcome::Miss => self.fetch(home, writes && !self.l1.config.mode.is_cache(), array, now),
+        }
+        self.prefetch_after(&request, was_prefetched || outcome == Outcome::Miss, now);
+    }
+
+    #[inline(always)]
+    fn prefetch_after(&mut self, &Request { home, array, .. }: &Request<Access>, is_new: bool, now: Cycle) {
+        if self.next_lines > 0 && is_new {
+            (1..=self.next_lines).for_each(|ahead| self.prefetch(home.cache.into(), home.line + ahead, array, now));
         }
     }
 
-    fn write_back_to_l2(&mut self, line: Line, flush: Option<Access>, now: Cycle) {
-        self.l1.counts.write_backs_out += 1;
-        self.send_to_l2(line, Transfer::WriteBack(flush), now);
+    fn flush(&mut self, home: Home, from: Access, now: Cycle) {
+        let is_dirty = from.action == Action::CopyOut || self.l1.flush(home, from.action == Action::Flush);
+        if is_dirty || self.goes_past_l2(from) {
+            self.send_line(home.cache.into(), home.line, is_dirty, Some(from), now);
+        } else {
+            self.answers.push(from.answer(now, Cause::L1));
+        }
     }
 
-    fn send_to_l2(&mut self, line: Line, from: Transfer, now: Cycle) {
-        let request =
-            Request { home: self.l2.tags.home(0, line), writes: matches!(from, Transfer::WriteBack(_)), from };
+    /// Where tiles have L2s of their own, they meet only in memory.
+    fn goes_past_l2(&self, flush: Access) -> bool {
+        flush.action != Action::CopyOut && self.l2_of.last() != Some(&0)
+    }
+
+    /// Asks L2 for a line. Where L1 will not keep it, a store `writes` there.
+    #[inline(always)]
+    fn fetch(&mut self, above: Home, writes: bool, array: u8, now: Cycle) {
+        self.l2.counts.accesses += 1;
+        self.l2.counts.stores += u64::from(writes);
+        let home = self.l2.tags.home(self.l2_of[usize::from(above.cache)], above.line);
+        self.send_to_l2(&Request { home, writes, is_far: false, array, from: Transfer::Fetch(above) }, now);
+    }
+
+    fn send_line(&mut self, cache: usize, line: Line, is_dirty: bool, flush: Option<Access>, now: Cycle) {
+        self.l1.counts.write_backs_out += u64::from(is_dirty);
+        let home = self.l2.tags.home(self.l2_of[cache], line);
+        self.send_to_l2(&Request { home, writes: is_dirty, is_far: false, array: 0, from: Transfer::Send(flush) }, now);
+    }
+
+    #[inline(always)]
+    fn fill_l1(&mut self, home: Home, source: Cause, now: Cycle) {
+        let Fill { victim, admit_at } = self.l1.fill(home, |waiter| self.answers.push(waiter.answer(now, source)));
+        if let Some(line) = victim {
+            self.send_line(home.cache.into(), line, true, None, now);
+        }
+        if let Some(due) = admit_at {
+            self.agenda.add(due.max(now), Event::AdmitToL1(home.bank));
+        }
+    }
+}
+
+/// At L2.
+impl Hierarchy {
+    #[inline(always)]
+    fn send_to_l2(&mut self, request: &Request<Transfer>, now: Cycle) {
         match self.l2.offer(request, now) {
             Offer::Taken => self.serve_at_l2(request, now),
             Offer::QueuedUntil(due) => self.agenda.add(due, Event::AdmitToL2(request.home.bank)),
@@ -170,53 +242,53 @@ impl Hierarchy {
         }
     }
 
-    fn serve_at_l2(&mut self, request: Request<Transfer>, now: Cycle) {
-        let (home, answered) = (request.home, now + self.l2.config.latency);
-        match request.from {
-            Transfer::WriteBack(flush) => {
-                let victim = self.l2.take_write_back(home);
-                self.write_back_to_memory(victim, now);
-                self.answers.extend(flush.map(|flush| flush.answer(answered, Cause::L2)));
+    #[inline(always)]
+    fn serve_at_l2(&mut self, request: &Request<Transfer>, now: Cycle) {
+        let &Request { home, writes, from, .. } = request;
+        let above = match from {
+            Transfer::Fetch(above) => above,
+            Transfer::Send(flush) => return self.take_line(home, writes, flush, now),
+        };
+        match self.l2.look_up(request).0 {
+            Outcome::Hit => self.agenda.add(now + self.l2.config.hit_latency(), Event::ReachL1(above, Cause::L2)),
+            Outcome::Merged => {}
+            Outcome::Miss => {
+                let done = self.memory.access(home.line, writes && self.l2.config.mode == Mode::Off, now);
+                self.agenda.add(done, Event::ReachL2(home));
             }
-            Transfer::Fetch(above) => match self.l2.look_up(request) {
-                Lookup::Hit => {
-                    self.agenda.add(answered, Event::FillL1 { home: above, source: Cause::L2, through: false })
-                }
-                Lookup::Merged => {}
-                Lookup::Miss => {
-                    self.agenda.add(self.memory.read(home.line, now), Event::FillL2 { home, through: false })
-                }
-            },
         }
     }
 
-    fn write_back_to_memory(&mut self, victim: Option<Line>, now: Cycle) {
-        if let Some(line) = victim {
-            self.l2.counts.write_backs_out += 1;
-            self.memory.write(line, now);
+    fn take_line(&mut self, home: Home, is_dirty: bool, flush: Option<Access>, now: Cycle) {
+        if let Some(victim) = is_dirty.then(|| self.l2.take_write_back(home)).flatten() {
+            self.write_back_to_memory(victim, now);
         }
+        let Some(flush) = flush else { return };
+        let (done, cause) = match self.goes_past_l2(flush) && self.l2.flush(home, flush.action == Action::Flush) {
+            true => (self.write_back_to_memory(home.line, now), Cause::Memory),
+            false => (now, Cause::L2),
+        };
+        self.answers.push(flush.answer(done + self.l2.config.hit_latency(), cause));
     }
 
+    fn write_back_to_memory(&mut self, line: Line, now: Cycle) -> Cycle {
+        self.l2.counts.write_backs_out += 1;
+        self.memory.access(line, true, now)
+    }
+
+    #[inline(always)]
     fn fill_l2(&mut self, home: Home, now: Cycle) {
-        let answered = now + self.l2.config.latency;
+        let answered = now + self.l2.config.hit_latency();
         let Fill { victim, admit_at } = self.l2.fill(home, |waiter| {
-            if let Transfer::Fetch(home) = waiter {
-                self.agenda.add(answered, Event::FillL1 { home, source: Cause::Memory, through: false });
+            if let Transfer::Fetch(above) = waiter {
+                self.agenda.add(answered, Event::ReachL1(above, Cause::Memory));
             }
         });
-        self.write_back_to_memory(victim, now);
+        if let Some(line) = victim {
+            self.write_back_to_memory(line, now);
+        }
         if let Some(due) = admit_at {
             self.agenda.add(due.max(now), Event::AdmitToL2(home.bank));
-        }
-    }
-
-    fn fill_l1(&mut self, home: Home, source: Cause, now: Cycle) {
-        let Fill { victim, admit_at } = self.l1.fill(home, |waiter| self.answers.push(waiter.answer(now, source)));
-        if let Some(line) = victim {
-            self.write_back_to_l2(line, None, now);
-        }
-        if let Some(due) = admit_at {
-            self.agenda.add(due.max(now), Event::AdmitToL1(home.bank));
         }
     }
 }

@@ -5,164 +5,31 @@
 
 use std::collections::VecDeque;
 
-use super::Cycle;
-use super::config::CacheConfig;
-use super::counters::CacheCounts;
+use super::notes::Page;
+use super::observers::LevelWatch;
 use super::port::Port;
-use super::tags::{Home, Line, Place, Tags};
+use super::tags::{Home, Line, Tags, Victim};
+use super::{CacheConfig, CacheCounts, Config, Cycle, Prefetches};
+use crate::program::Mode;
 
 /// A request at a bank. `from` is what the level above needs to know once it is served.
 #[derive(Clone, Copy, Debug)]
 pub struct Request<T> {
     pub home: Home,
     pub writes: bool,
+    /// It is for something outside the scratchpad.
+    pub is_far: bool,
+    /// For observers.
+    pub array: u8,
     pub from: T,
 }
 
-/// What a bank does about an access.
-pub enum Lookup {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
     Hit,
     Merged,
     /// The caller must fetch the line.
     Miss,
-}
-
-struct Mshr<T> {
-    line: Line,
-    dirty: bool,
-    waiters: Vec<T>,
-}
-
-struct Bank<T> {
-    port: Port,
-    /// No request is queued and an MSHR is free, so the port alone decides when the next one is served.
-    is_open: bool,
-    return_path: Port,
-    queue: VecDeque<Request<T>>,
-    mshrs: Vec<Mshr<T>>,
-}
-
-pub struct Level<T> {
-    pub config: CacheConfig,
-    pub tags: Tags,
-    pub counts: CacheCounts,
-    banks: Box<[Bank<T>]>,
-    /// Lists of waiters, kept to be used again.
-    spare_lists: Vec<Vec<T>>,
-}
-
-impl<T: Copy> Level<T> {
-    pub fn new(config: &CacheConfig, line_size: usize, caches: usize) -> Self {
-        let bank = |_| Bank {
-            port: Port::default(),
-            is_open: true,
-            return_path: Port::default(),
-            queue: VecDeque::new(),
-            mshrs: Vec::new(),
-        };
-        Self {
-            config: *config,
-            tags: Tags::new(config, line_size, caches),
-            counts: CacheCounts::default(),
-            banks: (0..caches * config.banks).map(bank).collect(),
-            spare_lists: Vec::new(),
-        }
-    }
-
-    /// Serves an access to a line that is present, and returns when its turn at the port starts. A bank that is not
-    /// open serves nothing.
-    #[inline(always)]
-    pub fn hit(&mut self, place: Place, writes: bool, now: Cycle) -> Option<Cycle> {
-        let cycles = self.port_cycles(writes);
-        let bank = Some(&mut self.banks[place.bank as usize]).filter(|bank| bank.is_open)?;
-        self.tags.touch(place, writes);
-        self.counts.hits += 1;
-        Some(bank.port.hold(now, cycles))
-    }
-
-    /// Whether the bank can take `request` at once. If not, the request joins its queue.
-    pub fn offer(&mut self, request: Request<T>, now: Cycle) -> Offer {
-        let cycles = self.port_cycles(request.writes);
-        let bank = &mut self.banks[request.home.bank as usize];
-        if bank.is_open && bank.port.free_at <= now {
-            bank.port.hold(now, cycles);
-            return Offer::Taken;
-        }
-        bank.queue.push_back(request);
-        if std::mem::take(&mut bank.is_open) { Offer::QueuedUntil(bank.port.free_at) } else { Offer::Queued }
-    }
-
-    /// Gives the port to the head of the bank's queue. Serve it, then call [`reopen`](Self::reopen).
-    pub fn admit(&mut self, bank: u32, now: Cycle) -> Request<T> {
-        let request = self.banks[bank as usize].queue.pop_front().expect("only a bank with a queue is called");
-        let cycles = self.port_cycles(request.writes);
-        self.banks[bank as usize].port.hold(now, cycles);
-        request
-    }
-
-    /// When to admit the bank's next request, if it has one and an MSHR for it.
-    pub fn reopen(&mut self, bank: u32) -> Option<Cycle> {
-        let bank = &mut self.banks[bank as usize];
-        let has_mshr = bank.mshrs.len() < self.config.mshrs;
-        bank.is_open = has_mshr && bank.queue.is_empty();
-        (has_mshr && !bank.is_open).then_some(bank.port.free_at)
-    }
-
-    /// Looks up an access that has the port. Unless it hits, it waits in an MSHR.
-    pub fn look_up(&mut self, Request { home, writes, from }: Request<T>) -> Lookup {
-        if let Some(place) = self.tags.find(home) {
-            self.tags.touch(place, writes);
-            self.counts.hits += 1;
-            return Lookup::Hit;
-        }
-        let bank = &mut self.banks[home.bank as usize];
-        if let Some(mshr) = bank.mshrs.iter_mut().find(|mshr| mshr.line == home.line) {
-            mshr.dirty |= writes;
-            mshr.waiters.push(from);
-            self.counts.merged += 1;
-            return Lookup::Merged;
-        }
-        let mut waiters = self.spare_lists.pop().unwrap_or_default();
-        waiters.push(from);
-        bank.mshrs.push(Mshr { line: home.line, dirty: writes, waiters });
-        bank.is_open &= bank.mshrs.len() < self.config.mshrs;
-        self.counts.misses += 1;
-        Lookup::Miss
-    }
-
-    /// Takes a whole dirty line from above, with no fetch. Returns the dirty line that it displaces, if any.
-    pub fn take_write_back(&mut self, home: Home) -> Option<Line> {
-        self.counts.write_backs_in += 1;
-        if let Some(place) = self.tags.find(home) {
-            self.tags.touch(place, true);
-        } else if let Some(mshr) = self.banks[home.bank as usize].mshrs.iter_mut().find(|mshr| mshr.line == home.line) {
-            mshr.dirty = true;
-        } else {
-            return self.tags.install(home, true);
-        }
-        None
-    }
-
-    /// Queues a line that reaches the bank's return path at `now`, and returns when it gets through.
-    pub fn arrive(&mut self, bank: u32, now: Cycle) -> Cycle {
-        self.banks[bank as usize].return_path.hold(now, self.config.fill_cycles)
-    }
-
-    /// Installs a line that has got through, frees its MSHR, and answers each request that waited for it.
-    pub fn fill(&mut self, home: Home, answer: impl FnMut(T)) -> Fill {
-        let mshrs = &mut self.banks[home.bank as usize].mshrs;
-        let was_full = mshrs.len() == self.config.mshrs;
-        let pending = mshrs.iter().position(|mshr| mshr.line == home.line).expect("only a missed line is filled");
-        let Mshr { dirty, mut waiters, .. } = mshrs.swap_remove(pending);
-        waiters.drain(..).for_each(answer);
-        self.spare_lists.push(waiters);
-        Fill { victim: self.tags.install(home, dirty), admit_at: if was_full { self.reopen(home.bank) } else { None } }
-    }
-
-    #[inline(always)]
-    fn port_cycles(&self, writes: bool) -> Cycle {
-        [self.config.read_cycles, self.config.write_cycles][usize::from(writes)]
-    }
 }
 
 pub enum Offer {
@@ -177,4 +44,249 @@ pub struct Fill {
     pub victim: Option<Line>,
     /// When to admit a request that waited for the MSHR.
     pub admit_at: Option<Cycle>,
+}
+
+/// Something that waits for a line. One that is `from` nobody is a prefetch or a write-back.
+struct Waiter<T> {
+    line: Line,
+    writes: bool,
+    from: Option<T>,
+}
+
+#[repr(align(128))]
+struct Bank<T> {
+    /// The port that is free first.
+    port: Port,
+    other_ports: Box<[Port]>,
+    /// No request is queued and an MSHR is free, so the ports alone decide when the next one is served.
+    is_open: bool,
+    return_path: Port,
+    queue: VecDeque<Request<T>>,
+    free_mshrs: usize,
+    /// In order of arrival. Those for one line share an MSHR.
+    waiters: Vec<Waiter<T>>,
+}
+
+pub struct Level<T> {
+    pub config: CacheConfig,
+    pub tags: Tags,
+    pub counts: CacheCounts,
+    pub prefetches: Prefetches,
+    pub watch: Option<Box<LevelWatch>>,
+    /// How long a read and a write hold a port.
+    port_cycles: [Cycle; 2],
+    banks: Box<[Bank<T>]>,
+}
+
+impl<T: Copy> Level<T> {
+    /// `caches` of them are in use. A watched level takes no notes, so that every access comes its way.
+    pub fn new(config: &Config, cache: &CacheConfig, caches: usize, watch: Option<Box<LevelWatch>>) -> Self {
+        let bank = |_| Bank {
+            port: Port::default(),
+            other_ports: vec![Port::default(); cache.ports - 1].into(),
+            is_open: true,
+            return_path: Port::default(),
+            queue: VecDeque::new(),
+            free_mshrs: cache.mshrs,
+            waiters: Vec::new(),
+        };
+        Self {
+            config: *cache,
+            tags: Tags::new(config, cache, caches, watch.is_none() && cache.level.name == "l1"),
+            counts: CacheCounts::default(),
+            prefetches: Prefetches::default(),
+            watch: watch.map(|watch| watch.restarted(caches, cache, config.line_size)),
+            port_cycles: [cache.read_cycles, cache.write_cycles],
+            banks: (0..caches * cache.banks_per_cache()).map(bank).collect(),
+        }
+    }
+
+    /// Serves an access to a noted line at an open bank, and returns when its turn at a port starts.
+    #[inline(always)]
+    pub fn hit_by_note(&mut self, page: Page, line: u32, writes: bool, now: Cycle) -> Option<Cycle> {
+        let place = self.tags.notes.recall(page, line)?;
+        let bank = Some(&mut self.banks[usize::from(place.bank)]).filter(|bank| bank.is_open)?;
+        self.tags.touch(place.slot, writes);
+        self.counts.hits += 1;
+        Some(bank.hold(now, self.port_cycles[usize::from(writes)]))
+    }
+
+    /// The same for any line that is present. Also says whether that was the first use of a prefetched one.
+    #[inline(always)]
+    pub fn hit(&mut self, request: &Request<T>, now: Cycle) -> Option<(Cycle, bool)> {
+        let bank = usize::from(request.home.bank);
+        let slot = self.slot_of(request).filter(|_| self.banks[bank].is_open)?;
+        let start = self.banks[bank].hold(now, self.port_cycles[usize::from(request.writes)]);
+        Some((start, self.visit(request, slot)))
+    }
+
+    /// Whether the bank can take `request` at once. If not, the request joins its queue.
+    #[inline(always)]
+    pub fn offer(&mut self, request: &Request<T>, now: Cycle) -> Offer {
+        let bank = &mut self.banks[usize::from(request.home.bank)];
+        if bank.is_open && bank.port.free_at <= now {
+            bank.hold(now, self.port_cycles[usize::from(request.writes)]);
+            return Offer::Taken;
+        }
+        bank.queue.push_back(*request);
+        if std::mem::take(&mut bank.is_open) { Offer::QueuedUntil(bank.port.free_at) } else { Offer::Queued }
+    }
+
+    /// Gives a port to the head of the bank's queue. Serve it, then call [`reopen`](Self::reopen).
+    pub fn admit(&mut self, bank: u16, now: Cycle) -> Request<T> {
+        let bank = &mut self.banks[usize::from(bank)];
+        let request = bank.queue.pop_front().expect("only a bank with a queue is called");
+        bank.hold(now, self.port_cycles[usize::from(request.writes)]);
+        request
+    }
+
+    /// When to admit the bank's next request, if it has one and an MSHR for it.
+    pub fn reopen(&mut self, bank: u16) -> Option<Cycle> {
+        let bank = &mut self.banks[usize::from(bank)];
+        bank.is_open = bank.free_mshrs > 0 && bank.queue.is_empty();
+        (bank.free_mshrs > 0 && !bank.is_open).then_some(bank.port.free_at)
+    }
+
+    /// Looks up an access that has a port. Unless it hits, it waits in an MSHR.
+    ///
+    /// Also says whether it was the first to want a prefetched line.
+    #[inline(always)]
+    pub fn look_up(&mut self, request: &Request<T>) -> (Outcome, bool) {
+        if let Some(slot) = self.slot_of(request) {
+            return (Outcome::Hit, self.visit(request, slot));
+        }
+        let &Request { home, writes, from, .. } = request;
+        let bank = &mut self.banks[usize::from(home.bank)];
+        // Only a cache has a line to share.
+        let last = bank.waiters.iter().rfind(|waiter| waiter.line == home.line).filter(|_| self.config.mode.is_cache());
+        let is_late = last.is_some_and(|last| last.from.is_none() && !last.writes);
+        let outcome = if last.is_some() { Outcome::Merged } else { Outcome::Miss };
+        if outcome == Outcome::Miss {
+            bank.free_mshrs -= 1;
+            bank.is_open &= bank.free_mshrs > 0;
+            self.counts.misses += 1;
+        } else {
+            self.counts.merged += 1;
+            self.prefetches.late += u64::from(is_late);
+        }
+        bank.waiters.push(Waiter { line: home.line, writes, from: Some(from) });
+        self.show(request, outcome);
+        (outcome, is_late)
+    }
+
+    /// Takes an MSHR for a line that is neither here nor on its way, unless it is the last. The caller must fetch it.
+    pub fn prefetch(&mut self, home: Home) -> bool {
+        let bank = &mut self.banks[usize::from(home.bank)];
+        let is_new = self.tags.find(home).is_none() && bank.waiters.iter().all(|waiter| waiter.line != home.line);
+        let goes = is_new && bank.is_open && bank.free_mshrs > 1;
+        if goes {
+            bank.free_mshrs -= 1;
+            bank.waiters.push(Waiter { line: home.line, writes: false, from: None });
+            self.prefetches.issued += 1;
+        }
+        goes
+    }
+
+    /// Takes a whole dirty line from above, with no fetch. Returns the dirty line that has to go further, if any.
+    pub fn take_write_back(&mut self, home: Home) -> Option<Line> {
+        self.counts.write_backs_in += 1;
+        if let Some(watch) = &mut self.watch {
+            watch.write_back(home);
+        }
+        if !self.config.mode.is_cache() {
+            return (self.config.mode == Mode::Off).then_some(home.line);
+        }
+        let waiters = &mut self.banks[usize::from(home.bank)].waiters;
+        if let Some(slot) = self.tags.find(home) {
+            self.tags.touch(slot, true);
+        } else if let Some(waiter) = waiters.iter_mut().find(|waiter| waiter.line == home.line) {
+            waiter.writes = true;
+        } else {
+            let victim = self.tags.install(home, true, false);
+            return self.see_off(victim);
+        }
+        None
+    }
+
+    /// Marks a line clean, or drops it unless `keeps`. Returns whether it was dirty.
+    pub fn flush(&mut self, home: Home, keeps: bool) -> bool {
+        if let Some(watch) = self.watch.as_mut().filter(|_| !keeps) {
+            watch.invalidate(home);
+        }
+        let Some(slot) = self.tags.find(home) else { return false };
+        if keeps {
+            return self.tags.clean(slot);
+        }
+        let victim = self.tags.evict(home, slot);
+        self.see_off(victim).is_some()
+    }
+
+    /// Queues a line that reaches the bank's return path at `now`, and returns when it gets through.
+    #[inline(always)]
+    pub fn arrive(&mut self, bank: u16, now: Cycle) -> Cycle {
+        self.banks[usize::from(bank)].return_path.hold(now, self.config.fill_cycles)
+    }
+
+    /// Installs a line that has got through, frees its MSHR, and answers each request that waited for it.
+    #[inline(always)]
+    pub fn fill(&mut self, home: Home, mut answer: impl FnMut(T)) -> Fill {
+        let (bank, is_cache) = (&mut self.banks[usize::from(home.bank)], self.config.mode.is_cache());
+        let (mut is_dirty, mut is_unused) = (false, true);
+        bank.waiters.retain(|waiter| {
+            let is_served = waiter.line == home.line && (is_cache || is_unused);
+            if is_served {
+                is_dirty |= waiter.writes;
+                is_unused &= waiter.from.map(&mut answer).is_none();
+            }
+            !is_served
+        });
+        bank.free_mshrs += 1;
+        let admit_at = if bank.free_mshrs == 1 { self.reopen(home.bank) } else { None };
+        let victim = if is_cache { self.tags.install(home, is_dirty, is_unused) } else { None };
+        Fill { victim: self.see_off(victim), admit_at }
+    }
+
+    #[inline(always)]
+    fn slot_of(&self, request: &Request<T>) -> Option<u32> {
+        match self.config.mode {
+            Mode::Shared | Mode::Private => self.tags.find(request.home),
+            Mode::Perfect | Mode::Scratchpad if !request.is_far => Some(self.tags.pretend(request.home)),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, request: &Request<T>, slot: u32) -> bool {
+        let was_prefetched = self.tags.visit(request.home, slot, request.writes);
+        self.counts.hits += 1;
+        self.prefetches.useful += u64::from(was_prefetched);
+        self.show(request, Outcome::Hit);
+        was_prefetched
+    }
+
+    #[inline(always)]
+    fn show(&mut self, request: &Request<T>, outcome: Outcome) {
+        if let Some(watch) = &mut self.watch {
+            watch.access(request.home, request.array, outcome);
+        }
+    }
+
+    /// The victim's line, if it must be written back.
+    #[inline(always)]
+    fn see_off(&mut self, victim: Option<Victim>) -> Option<Line> {
+        self.prefetches.useless += u64::from(victim?.is_unused);
+        victim.filter(|victim| victim.is_dirty).map(|victim| victim.line)
+    }
+}
+
+impl<T> Bank<T> {
+    #[inline(always)]
+    fn hold(&mut self, now: Cycle, cycles: Cycle) -> Cycle {
+        let start = self.port.hold(now, cycles);
+        if !self.other_ports.is_empty() {
+            std::hint::cold_path();
+            self.port.yield_to(&mut self.other_ports);
+        }
+        start
+    }
 }

@@ -1,8 +1,8 @@
 //! Main memory: a fixed latency behind channels of limited bandwidth.
 
-use super::counters::MemoryCounts;
+use super::divisor::Divisor;
 use super::tags::Line;
-use super::{Config, Cycle};
+use super::{Config, Cycle, MemoryCounts};
 
 /// A line may take less than a cycle on its channel, so channels keep time in parts of one.
 const PARTS: u128 = 1 << 32;
@@ -26,22 +26,14 @@ impl Memory {
         }
     }
 
-    /// When the line reaches L2.
-    pub fn read(&mut self, line: Line, now: Cycle) -> Cycle {
-        self.counts.reads += 1;
-        self.transfer(line, now) + self.latency
-    }
-
-    /// Nobody waits for a write, but it takes its turn on the channel.
-    pub fn write(&mut self, line: Line, now: Cycle) {
-        self.counts.writes += 1;
-        self.transfer(line, now);
-    }
-
-    fn transfer(&mut self, line: Line, now: Cycle) -> Cycle {
-        let free_at = &mut self.channels_free_at[(line % self.channels_free_at.len() as u32) as usize];
+    /// Moves a line, once it is its turn on its channel. Returns when the answer reaches L2.
+    #[inline(always)]
+    pub fn access(&mut self, line: Line, writes: bool, now: Cycle) -> Cycle {
+        *(if writes { &mut self.counts.writes } else { &mut self.counts.reads }) += 1;
+        let (_, channel) = Divisor(self.channels_free_at.len() as u64).divide(line);
+        let free_at = &mut self.channels_free_at[channel as usize];
         let start = (u128::from(now) * PARTS).max(*free_at);
         *free_at = start + self.parts_per_line;
-        start.div_ceil(PARTS) as Cycle
+        start.div_ceil(PARTS) as Cycle + self.latency
     }
 }

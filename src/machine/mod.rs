@@ -3,64 +3,80 @@
 //! A launch flows one way: a kernel's operations are priced into steps (`pricing`), carried in chunks (`feed`), and
 //! interleaved by cycle (`timing`) against the caches and memory (`hierarchy`).
 
+mod activity;
 mod agenda;
 mod calendar;
 mod config;
 mod counters;
+mod divisor;
+mod estimate;
 mod feed;
 mod hierarchy;
 mod level;
 mod memory;
+mod notes;
+mod observers;
 mod port;
 mod pricing;
+mod step;
 mod tags;
 mod timing;
 
-pub use config::{CacheConfig, Config, CoreConfig, MOST_GPES, Mapping, MemoryConfig, Mode, QueueConfig, SyncConfig};
-pub use counters::{CacheCounts, Cause, Counts, MemoryCounts, Phase, Stalls};
+pub use config::{
+    CacheConfig, Config, CoreConfig, CoreModel, Costs, MOST_GPES, Mapping, MemoryConfig, Prefetcher, QueueConfig,
+    Replacement, SyncConfig,
+};
+pub use counters::{Activity, CacheCounts, Cause, Counts, MemoryCounts, Phase, Prefetches, Stalls};
+pub use estimate::{Estimate, Item, Source};
+pub use observers::{ArrayCounts, ArrayRecord, LevelRecord, Observations, Timeline};
 
 use crate::Result;
 use crate::error::require;
-use crate::program::{Execution, Target, Timer};
-use feed::{Feed, Inline, Producer, Remote, Supplier};
+use crate::program::{Class, Execution, Launch, Mode, Target, Timer};
+use agenda::Agenda;
+use feed::{Feed, Producer, Supplier};
 use hierarchy::Hierarchy;
-use timing::Timing;
+use observers::Observers;
+use pricing::Pricer;
+use timing::{Timed, Timing};
 
 /// A time or a duration, in cycles of the machine's one clock.
 pub type Cycle = u64;
 const NEVER: Cycle = Cycle::MAX;
 
 /// A machine that starts with cold caches, and times the kernels that a [`Device`](crate::program::Device) launches.
-pub struct Machine<'a> {
-    config: &'a Config,
+pub struct Machine {
+    /// With the modes that it is in now.
+    config: Config,
     target: Target,
     hierarchy: Hierarchy,
+    observers: Option<Observers>,
     now: Cycle,
     phases: Vec<Phase>,
-    two_threads: bool,
 }
 
-impl<'a> Machine<'a> {
+impl Machine {
     /// Uses the first `gpes` GPEs of the chip, tile by tile.
-    pub fn new(config: &'a Config, gpes: usize) -> Result<Self> {
-        let Config { tiles, gpes_per_tile, line_size, .. } = *config;
-        let all = config.gpes();
+    pub fn new(config: &Config, gpes: usize) -> Result<Self> {
+        Self::build(config, gpes, false)
+    }
+
+    /// The same with its observers on, which takes a few times longer.
+    pub fn observed(config: &Config, gpes: usize) -> Result<Self> {
+        Self::build(config, gpes, true)
+    }
+
+    fn build(config: &Config, gpes: usize, is_observed: bool) -> Result<Self> {
+        let (Config { tiles, gpes_per_tile, .. }, all) = (config, config.gpes());
         require!(
             (1..=all).contains(&gpes),
             "cannot use {gpes} GPEs: the machine has {all} (tiles = {tiles}, gpes_per_tile = {gpes_per_tile}); \
              ask for 1 to {all}, or set those keys"
         );
-        let target = Target { gpes, gpes_per_tile, line_size, ..Target::NATIVE };
-        // A thread of the pool is one of several that are busy already.
-        let two_threads = rayon::current_thread_index().is_none() && rayon::current_num_threads() > 1;
-        Ok(Self {
-            config,
-            target,
-            hierarchy: Hierarchy::new(config, target.tiles()),
-            now: 0,
-            phases: Vec::new(),
-            two_threads,
-        })
+        let target = target_of(config, gpes);
+        let hierarchy = Hierarchy::new(config, target, [(); 2].map(|()| is_observed.then(Box::default)));
+        let observers = is_observed.then(|| Observers::new(target.cores()));
+        Ok(Self { config: config.clone(), target, hierarchy, observers, now: 0, phases: Vec::new() })
     }
 
     /// What has been timed so far.
@@ -68,56 +84,71 @@ impl<'a> Machine<'a> {
         &self.phases
     }
 
-    /// Times a launch. Its futures stay on this thread, so where there is a second one the timing moves there.
-    fn run(&mut self, producer: &mut Producer, execution: &mut dyn Execution) -> Result<(Cycle, Vec<Stalls>)> {
-        let Self { config, target, now, two_threads, .. } = *self;
-        let hierarchy = &mut self.hierarchy;
-        let mut time = move |supplier: &mut dyn Supplier| {
-            Timing::new(config, target, hierarchy, Feed::new(supplier, target.cores())).run(now)
-        };
-        if !two_threads {
-            return time(&mut Inline { producer, execution, order: Vec::new() });
-        }
-        std::thread::scope(|scope| {
-            let (orders, incoming) = crossbeam::channel::bounded(1);
-            let (outgoing, filled) = crossbeam::channel::bounded(1);
-            let timing = scope.spawn(move || time(&mut Remote { orders, filled }));
-            for order in incoming {
-                // Timing ends without waiting for its last order.
-                outgoing.send(producer.fill(order, execution)).ok();
-            }
-            timing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
-    }
-}
-
-impl Timer for Machine<'_> {
-    fn target(&self) -> Target {
-        self.target
+    /// What its observers have seen so far, if they are on.
+    pub fn observations(&self) -> Option<Observations> {
+        let (l1, l2) = (self.hierarchy.l1.watch.as_ref()?, self.hierarchy.l2.watch.as_ref()?);
+        Some(self.observers.as_ref()?.report(l1, l2, self.now))
     }
 
-    fn reconfigure(&mut self, _: &'static str, _: crate::program::Mode, _: crate::program::Mode) -> Result<()> {
-        Err(crate::error::mistake!("the caches have one mode only"))
-    }
-
-    fn time(
-        &mut self,
-        crate::program::Launch { phase: name, .. }: crate::program::Launch,
-        execution: &mut dyn Execution,
-    ) -> Result<()> {
-        let mut producer = Producer::new(self.config, self.target.cores());
-        let (end, stalls) = self.run(&mut producer, execution)?;
-        let mut launch = Phase { name, counts: self.hierarchy.take_counts(), stalls };
-        launch.counts.cycles = end - std::mem::replace(&mut self.now, end);
-        for (tally, stalls) in producer.tallies.iter().zip(&mut launch.stalls) {
-            launch.counts.instructions += tally.instructions;
-            launch.counts.l1.accesses += tally.accesses;
-            stalls[Cause::Compute] = tally.compute;
-        }
+    /// Counts all that has happened up to `end` under `name`.
+    fn account(&mut self, name: &'static str, timed: Timed, executed: [u64; Class::COUNT]) {
+        let Timed { end, mut stalls, second_misses } = timed;
+        let mut counts = self.hierarchy.take_counts();
+        counts.cycles = end - std::mem::replace(&mut self.now, end);
+        counts.missed_references = counts.l1.misses + counts.l1.merged - second_misses;
+        counts.complete(executed, &self.config);
+        // The loop for hits counts nothing by core. What it leaves over is its waiting for ports.
+        stalls.iter_mut().for_each(|stalls| stalls[Cause::BankConflict] = counts.cycles - stalls.total());
+        let launch = Phase { name, counts, stalls };
         match self.phases.last_mut() {
             Some(phase) if phase.name == name => *phase += &launch,
             _ => self.phases.push(launch),
         }
+    }
+}
+
+impl Timer for Machine {
+    fn target(&self) -> Target {
+        self.target
+    }
+
+    fn time(&mut self, launch: Launch, execution: &mut dyn Execution) -> Result<()> {
+        let Self { config, target, hierarchy, observers, now, .. } = self;
+        let (cores, array_numbers) =
+            (target.cores(), observers.as_mut().map(|observers| observers.number_arrays(launch)));
+        let mut producer = Producer::new(Pricer::new(config, cores, launch, array_numbers), cores);
+        hierarchy.agenda = Agenda::new(cores, *now);
+        let mut timed = producer.serve(execution, |supplier: &mut dyn Supplier| {
+            let feed = Feed::new(supplier, cores, hierarchy.agenda.calendar.seats());
+            let timeline = observers.as_mut().map(|observers| &mut observers.timeline);
+            Timing::new(config, *target, hierarchy, timeline, feed).run(*now)
+        })?;
+        timed.stalls.iter_mut().enumerate().for_each(|(core, stalls)| *stalls += &producer.pricer.stalls(core));
+        let executed = producer.pricer.executed();
+        self.account(launch.phase, timed, executed);
         Ok(())
     }
+
+    fn reconfigure(&mut self, phase: &'static str, l1: Mode, l2: Mode) -> Result<()> {
+        let (config, cores) = (self.config.in_modes(l1, l2)?, self.target.cores());
+        self.hierarchy.agenda = Agenda::new(cores, self.now);
+        let end = self.hierarchy.drain(self.now) + config.switch_cycles;
+        let mut stalls = Stalls::default();
+        stalls[Cause::Memory] = end - self.now;
+        if let Some(observers) = &mut self.observers {
+            (0..cores).for_each(|core| observers.timeline.record(core, self.now..end, Cause::Memory));
+        }
+        self.account(phase, Timed { end, stalls: vec![stalls; cores], second_misses: 0 }, [0; _]);
+
+        self.target = target_of(&config, self.target.gpes);
+        let watches = [self.hierarchy.l1.watch.take(), self.hierarchy.l2.watch.take()];
+        (self.hierarchy, self.config) = (Hierarchy::new(&config, self.target, watches), config);
+        Ok(())
+    }
+}
+
+fn target_of(config: &Config, gpes: usize) -> Target {
+    let Config { gpes_per_tile, line_size, l1, l2, .. } = *config;
+    let scratchpad_size = if l1.mode == Mode::Scratchpad { l1.capacity() } else { 0 };
+    Target { gpes, gpes_per_tile, line_size, l1: l1.mode, l2: l2.mode, scratchpad_size }
 }

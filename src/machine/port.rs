@@ -15,4 +15,12 @@ impl Port {
         self.free_at = start + cycles;
         start
     }
+
+    /// Changes places with whichever of `others` is free first, if that is sooner.
+    #[inline(always)]
+    pub fn yield_to(&mut self, others: &mut [Self]) {
+        for other in others {
+            (self.free_at, other.free_at) = (self.free_at.min(other.free_at), self.free_at.max(other.free_at));
+        }
+    }
 }

@@ -1,132 +1,182 @@
 //! Which lines the banks of one level hold. The data itself stays in the kernel's arrays.
 
-use super::config::{CacheConfig, Mapping};
+use std::ops::Range;
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::divisor::Divisor;
+use super::notes::{Notes, Place};
+use super::{CacheConfig, Config, Mapping, Replacement};
 
 /// An address divided by the line size.
-pub type Line = u32;
+pub type Line = u64;
 const NO_LINE: Line = Line::MAX;
 
-/// Where a line lies, in numbers that run through all caches of the level.
-#[derive(Clone, Copy, Debug)]
-pub struct Place {
-    line: Line,
-    slot: u32,
-    pub bank: u32,
+/// The bank and set that a line maps to in one cache, whether or not it is there. Both run through all caches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Home {
+    pub line: Line,
+    pub cache: u16,
+    pub bank: u16,
+    first_slot: u32,
 }
 
+/// A line that has had to go.
 #[derive(Clone, Copy)]
-struct Slot {
-    last_use: u64,
-    line: Line,
-    dirty: bool,
+pub struct Victim {
+    pub line: Line,
+    pub is_dirty: bool,
+    /// It was prefetched, and never used.
+    pub is_unused: bool,
 }
 
-const NOWHERE: Place = Place { line: NO_LINE, slot: 0, bank: 0 };
-const EMPTY: Slot = Slot { last_use: 0, line: NO_LINE, dirty: false };
-
-/// Several like caches, each with banks of sets of ways, replaced by LRU.
+/// Several like caches, each with banks of sets of ways. A way of a set is a slot.
 pub struct Tags {
     mapping: Mapping,
-    banks: u32,
-    sets: u32,
+    replacement: Replacement,
+    banks: Divisor,
+    sets: Divisor,
     ways: usize,
-    slots: Box<[Slot]>,
-    /// For each cache, a direct-mapped note of where lines were last found. It makes most hits one comparison, with no
-    /// division, whatever the shape.
-    notes: Box<[Place]>,
-    notes_per_cache: usize,
-    uses: u64,
+    lines: Box<[Line]>,
+    /// When each slot was last read, and when last written; 0 if it is clean.
+    last_uses: Box<[[u64; 2]]>,
+    arrivals: Box<[u64]>,
+    unused: Box<[bool]>,
+    /// Counts every use, and so orders them.
+    clock: u64,
+    random: Pcg64Mcg,
+    pub notes: Notes,
 }
 
 impl Tags {
-    pub fn new(config: &CacheConfig, line_size: usize, caches: usize) -> Self {
-        let lines = config.banks * config.bank_size / line_size;
-        let notes_per_cache = (4 * lines).next_power_of_two().min(1 << 16);
+    pub fn new(config: &Config, cache: &CacheConfig, caches: usize, takes_notes: bool) -> Self {
+        let lines = cache.capacity() / config.line_size;
         Self {
-            mapping: config.mapping,
-            banks: config.banks as u32,
-            sets: (lines / config.banks / config.ways) as u32,
-            ways: config.ways,
-            slots: vec![EMPTY; caches * lines].into(),
-            notes: vec![NOWHERE; caches * notes_per_cache].into(),
-            notes_per_cache,
-            uses: 0,
+            mapping: cache.mapping,
+            replacement: cache.replacement,
+            banks: Divisor(cache.banks_per_cache() as u64),
+            sets: Divisor((cache.bank_size / config.line_size / cache.ways) as u64),
+            ways: cache.ways,
+            lines: vec![NO_LINE; caches * lines].into(),
+            last_uses: vec![[0; 2]; caches * lines].into(),
+            arrivals: vec![0; caches * lines].into(),
+            unused: vec![false; caches * lines].into(),
+            clock: 0,
+            random: Pcg64Mcg::seed_from_u64(config.replacement_seed),
+            notes: Notes::new(if takes_notes { caches } else { 0 }, lines),
         }
     }
 
-    /// The place of `line`, if it was found recently and is still there.
     #[inline(always)]
-    pub fn recall(&self, cache: usize, line: Line) -> Option<Place> {
-        Some(self.notes[self.note(cache, line)]).filter(|place| place.line == line)
-    }
-
-    /// Where `line` belongs: its bank, and the first slot of its set.
     pub fn home(&self, cache: usize, line: Line) -> Home {
-        let (bank, set) = self.mapping.locate(line, self.banks, self.sets);
-        let bank = cache as u32 * self.banks + bank;
-        Home { cache: cache as u32, line, bank, set: bank * self.sets + set }
+        let (bank, set) = match self.mapping {
+            Mapping::Interleaved => {
+                let (row, bank) = self.banks.divide(line);
+                (bank, self.sets.divide(row).1)
+            }
+            Mapping::Xor => {
+                let (row, set) = self.sets.divide(line);
+                (self.banks.divide(line ^ row).1, set)
+            }
+        };
+        let bank = cache as u64 * self.banks.0 + bank;
+        let first_slot = (bank * self.sets.0 + set) as u32 * self.ways as u32;
+        Home { line, cache: cache as u16, bank: bank as u16, first_slot }
     }
 
-    pub fn find(&mut self, home: Home) -> Option<Place> {
-        let slot = self.ways_of(home).find(|&slot| self.slots[slot].line == home.line)?;
-        Some(self.write_note(home, slot))
-    }
-
-    /// Makes the line the most recently used one.
+    /// The slot that holds the line.
     #[inline(always)]
-    pub fn touch(&mut self, place: Place, writes: bool) {
-        self.uses += 1;
-        let slot = &mut self.slots[place.slot as usize];
-        slot.last_use = self.uses;
-        slot.dirty |= writes;
+    pub fn find(&self, home: Home) -> Option<u32> {
+        self.lines[self.set_of(home)].iter().position(|&line| line == home.line).map(|way| home.first_slot + way as u32)
     }
 
-    /// Puts a line in place of its set's least recently used one, and returns that one if it was dirty.
-    pub fn install(&mut self, home: Home, dirty: bool) -> Option<Line> {
-        let slot = self.ways_of(home).min_by_key(|&slot| self.slots[slot].last_use).expect("a set has a way");
+    /// Makes a slot the most recently used one.
+    #[inline(always)]
+    pub fn touch(&mut self, slot: u32, writes: bool) {
+        self.clock += 1;
+        self.last_uses[slot as usize][usize::from(writes)] = self.clock;
+    }
+
+    /// Uses a line that was found, and notes where it is. Returns whether that was the first use of a prefetched one.
+    #[inline(always)]
+    pub fn visit(&mut self, home: Home, slot: u32, writes: bool) -> bool {
+        self.touch(slot, writes);
+        self.notes.write(home, Place { slot, bank: home.bank });
+        std::mem::take(&mut self.unused[slot as usize])
+    }
+
+    /// Where a cache that always hits says that a line is.
+    pub fn pretend(&self, home: Home) -> u32 {
+        home.first_slot
+    }
+
+    /// Puts a line in an empty slot of its set, or else in place of the one that the policy names.
+    #[inline(always)]
+    pub fn install(&mut self, home: Home, is_dirty: bool, is_unused: bool) -> Option<Victim> {
+        let set = self.set_of(home);
+        // An empty slot has 0 for all its times.
+        let way = match self.replacement {
+            Replacement::Lru => earliest(self.last_uses[set].iter().map(|&[read, written]| read.max(written))),
+            Replacement::Fifo => earliest(self.arrivals[set].iter().copied()),
+            Replacement::Random => (self.lines[set].iter().position(|&line| line == NO_LINE))
+                .unwrap_or_else(|| self.random.random_range(0..self.ways as u32) as usize),
+        };
+        let slot = home.first_slot + way as u32;
         let victim = self.evict(home, slot);
-        self.slots[slot].line = home.line;
-        let place = self.write_note(home, slot);
-        self.touch(place, dirty);
+        // A prefetched line gets no note, so that its first use is seen.
+        if is_unused {
+            self.touch(slot, is_dirty);
+        } else {
+            self.visit(home, slot, is_dirty);
+        }
+        let slot = slot as usize;
+        (self.lines[slot], self.arrivals[slot], self.unused[slot]) = (home.line, self.clock, is_unused);
         victim
     }
 
-    /// Marks a line clean, or drops it unless `keep`. Returns it if it was dirty.
-    pub fn flush(&mut self, home: Home, keep: bool) -> Option<Line> {
-        let slot = self.find(home)?.slot as usize;
-        if keep { std::mem::take(&mut self.slots[slot].dirty).then_some(home.line) } else { self.evict(home, slot) }
+    /// Marks a slot clean, and returns whether it was dirty.
+    pub fn clean(&mut self, slot: u32) -> bool {
+        let [read, written] = self.last_uses[slot as usize];
+        self.last_uses[slot as usize] = [read.max(written), 0];
+        written != 0
     }
 
-    fn evict(&mut self, home: Home, slot: usize) -> Option<Line> {
-        let Slot { line, dirty, .. } = std::mem::replace(&mut self.slots[slot], EMPTY);
-        let note = &mut self.notes[self.note(home.cache as usize, line)];
-        if note.line == line {
-            *note = NOWHERE;
-        }
-        dirty.then_some(line)
+    /// Empties a slot of the set of `home`.
+    #[inline(always)]
+    pub fn evict(&mut self, home: Home, slot: u32) -> Option<Victim> {
+        let slot = slot as usize;
+        let line = Some(std::mem::replace(&mut self.lines[slot], NO_LINE)).filter(|&line| line != NO_LINE)?;
+        let [_, written] = std::mem::take(&mut self.last_uses[slot]);
+        self.arrivals[slot] = 0;
+        self.notes.erase(Home { line, ..home });
+        Some(Victim { line, is_dirty: written != 0, is_unused: std::mem::take(&mut self.unused[slot]) })
     }
 
-    fn write_note(&mut self, home: Home, slot: usize) -> Place {
-        let place = Place { line: home.line, slot: slot as u32, bank: home.bank };
-        self.notes[self.note(home.cache as usize, home.line)] = place;
-        place
+    /// Each dirty line, with its cache.
+    pub fn dirty_lines(&self) -> Vec<(usize, Line)> {
+        let per_cache = (self.banks.0 * self.sets.0) as usize * self.ways;
+        let slots = self.lines.iter().zip(&self.last_uses).enumerate();
+        slots
+            .filter(|&(_, (&line, uses))| line != NO_LINE && uses[1] != 0)
+            .map(|(slot, (&line, _))| (slot / per_cache, line))
+            .collect()
+    }
+
+    /// Counts the prefetched lines that have not been used, and stops waiting for that.
+    pub fn give_up_on_unused(&mut self) -> u64 {
+        self.unused.iter_mut().map(|unused| u64::from(std::mem::take(unused))).sum()
     }
 
     #[inline(always)]
-    fn note(&self, cache: usize, line: Line) -> usize {
-        cache * self.notes_per_cache + (line as usize & (self.notes_per_cache - 1))
-    }
-
-    fn ways_of(&self, home: Home) -> std::ops::Range<usize> {
-        home.set as usize * self.ways..(home.set as usize + 1) * self.ways
+    fn set_of(&self, home: Home) -> Range<usize> {
+        home.first_slot as usize..home.first_slot as usize + self.ways
     }
 }
 
-/// The bank and set that a line maps to in one cache, whether or not it is there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Home {
-    cache: u32,
-    pub line: Line,
-    pub bank: u32,
-    set: u32,
+/// The position of the first of the smallest `times`.
+#[inline(always)]
+fn earliest(times: impl Iterator<Item = u64>) -> usize {
+    // With the position in its low bits, the minimum needs no branch.
+    times.enumerate().fold(u64::MAX, |least, (way, time)| least.min(time << u16::BITS | way as u64)) as u16 as usize
 }

@@ -3,24 +3,29 @@
 //! Within a cycle, the hierarchy's events come first, then the cores by number.
 
 use super::calendar::Calendar;
-use super::counters::{Cause, Stalls};
-use super::feed::Feed;
-use super::hierarchy::{Answer, Hierarchy};
+use super::feed::{Cursor, Feed};
+use super::hierarchy::{Access, Answer, Hierarchy};
+use super::level::Level;
+use super::notes::Page;
+use super::observers::Timeline;
 use super::port::Port;
-use super::pricing::{Action, Step};
-use super::{Config, Cycle};
+use super::step::Action;
+use super::{Cause, Config, Cycle, NEVER, Stalls};
 use crate::Result;
-use crate::program::{CoreId, Queue, Target, Wait};
+use crate::program::{CoreId, Queue, Target, Wait, deadlock};
 
+#[derive(Clone)]
 struct Core {
-    /// What it does next, and when.
-    step: Step,
+    /// When it began the last step that was no plain hit.
     time: Cycle,
-    tile: usize,
-    steps: Vec<Step>,
-    next: usize,
+    l1: usize,
+    /// The high half of its lines.
+    region: u64,
     stalls: Stalls,
     wait: Option<Wait>,
+    /// When it began the step after its last miss, and when the rest of a reference that has missed already.
+    after_miss: Cycle,
+    rest_of_miss: Cycle,
 }
 
 /// One end of a queue is blocked at most, so one note is enough.
@@ -30,103 +35,168 @@ struct QueueState {
     blocked: Option<CoreId>,
 }
 
+/// How a launch went.
+pub struct Timed {
+    pub end: Cycle,
+    /// By core, without the cycles that lie in leads and those of bank conflicts.
+    pub stalls: Vec<Stalls>,
+    /// Misses of the later parts of a reference whose earlier part missed too.
+    pub second_misses: u64,
+}
+
 /// One launch.
 pub struct Timing<'a> {
     config: &'a Config,
     target: Target,
     hierarchy: &'a mut Hierarchy,
+    timeline: Option<&'a mut Timeline>,
     feed: Feed<'a>,
-    calendar: Calendar,
     cores: Vec<Core>,
     queues: Vec<QueueState>,
     sync_port: Port,
     at_barrier: usize,
+    second_misses: u64,
+}
+
+/// Nearly all steps are hits in L1. Runs those, and returns the first seat and cycle at which something else happens.
+#[inline(never)]
+fn run_hits(calendar: &mut Calendar, cursors: &mut [Cursor], l1: &mut Level<Access>) -> Option<(usize, Cycle)> {
+    loop {
+        let (seat, now) = calendar.take()?;
+        let cursor = &mut cursors[seat];
+        if let Some([step, next]) = cursor.two_steps()
+            && matches!(step.action, Action::Load | Action::Store)
+            && let Some(start) = l1.hit_by_note(cursor.page, step.operand, step.action == Action::Store, now)
+        {
+            calendar.book(seat, start + Cycle::from(next.lead));
+            cursor.skip();
+        } else {
+            std::hint::cold_path();
+            return Some((seat, now));
+        }
+    }
 }
 
 impl<'a> Timing<'a> {
-    pub fn new(config: &'a Config, target: Target, hierarchy: &'a mut Hierarchy, feed: Feed<'a>) -> Self {
+    pub fn new(
+        config: &'a Config,
+        target: Target,
+        hierarchy: &'a mut Hierarchy,
+        timeline: Option<&'a mut Timeline>,
+        feed: Feed<'a>,
+    ) -> Self {
         let core = |id| Core {
-            step: Step { operand: 0, lead: 0, action: Action::Compute },
             time: 0,
-            tile: target.tile_of(id),
-            steps: Vec::new(),
-            next: 0,
+            l1: target.l1_of(id),
+            region: 0,
             stalls: Stalls::default(),
             wait: None,
+            after_miss: NEVER,
+            rest_of_miss: NEVER,
         };
         Self {
             config,
             target,
             hierarchy,
+            timeline,
             feed,
-            calendar: Calendar::new(target.cores()),
             cores: (0..target.cores()).map(core).collect(),
             queues: vec![QueueState::default(); 2 * target.gpes],
             sync_port: Port::default(),
             at_barrier: 0,
+            second_misses: 0,
         }
     }
 
-    /// Runs from `start` until every core has ended. Returns that cycle, and each core's stalls apart from compute.
-    pub fn run(mut self, start: Cycle) -> Result<(Cycle, Vec<Stalls>)> {
-        (0..self.cores.len()).for_each(|core| self.proceed(core, start));
-        loop {
-            if let Some(core) = self.run_hits() {
-                self.act(core);
-            } else if !self.hierarchy.advance() {
-                break;
+    /// Runs from `start` until every core has ended.
+    pub fn run(mut self, start: Cycle) -> Result<Timed> {
+        for id in 0..self.cores.len() {
+            self.enter_region(id, 0);
+            self.proceed(id, start);
+        }
+        while let Some((seat, now)) =
+            run_hits(&mut self.hierarchy.agenda.calendar, &mut self.feed.cursors, &mut self.hierarchy.l1)
+        {
+            if seat < self.cores.len() {
+                self.act(seat, now);
+            } else {
+                self.hierarchy.advance(now + 1);
             }
-            self.collect_answers();
+            while let Some(answer) = self.hierarchy.answers.pop() {
+                self.collect(answer);
+            }
         }
 
         if self.cores.iter().any(|core| core.wait.is_some()) {
-            return Err(crate::program::deadlock(
-                self.target,
-                self.cores.iter().enumerate().filter_map(|(id, core)| Some((id, core.wait?))),
-            ));
+            let waits = self.cores.iter().enumerate().filter_map(|(id, core)| Some((id, core.wait?)));
+            return Err(deadlock(self.target, waits));
         }
         let end = self.cores.iter().map(|core| core.time).max().unwrap_or(start);
-        self.cores.iter_mut().for_each(|core| core.stalls[Cause::Idle] += end - core.time);
-        Ok((end, self.cores.iter().map(|core| core.stalls).collect()))
+        (0..self.cores.len()).for_each(|id| self.spend(id, end, Cause::Idle));
+        Ok(Timed {
+            end,
+            stalls: self.cores.iter().map(|core| core.stalls).collect(),
+            second_misses: self.second_misses,
+        })
     }
 
-    /// Nearly all steps are hits in L1. Runs those up to the next event, or up to a core that does something else.
-    #[inline(never)]
-    fn run_hits(&mut self) -> Option<CoreId> {
-        let Self { hierarchy, feed, calendar, cores, .. } = self;
-        let limit = hierarchy.next_event();
-        hit_loop(&mut hierarchy.l1, feed, calendar, cores, limit)
-    }
-
-    fn act(&mut self, id: CoreId) {
-        let Core { step: Step { action, operand, .. }, time: now, tile, .. } = self.cores[id];
-        match action {
-            Action::Load | Action::Store | Action::Flush | Action::Invalidate => {
-                self.hierarchy.request(id, tile, action, operand, now);
+    #[inline(always)]
+    fn act(&mut self, id: CoreId, now: Cycle) {
+        let (core, step) = (&mut self.cores[id], self.feed.cursors[id].step());
+        let line = core.region | u64::from(step.operand);
+        core.time = now;
+        match step.action {
+            Action::Load
+            | Action::Store
+            | Action::FarLoad
+            | Action::FarStore
+            | Action::CopyOut
+            | Action::Flush
+            | Action::Invalidate => {
+                return self.hierarchy.request(id, core.l1, step, line, now);
             }
-            Action::Push | Action::Pop => self.use_queue(id, Queue(operand as usize), action == Action::Push, now),
+            Action::Push | Action::Pop => {
+                return self.use_queue(id, Queue(step.operand as usize), step.action == Action::Push);
+            }
+            Action::Barrier => return self.meet(id),
+            Action::End => return,
             Action::Sync => {
                 let done = self.use_sync(now);
-                self.resume(id, done, Cause::Barrier);
+                self.spend(id, done, Cause::Barrier);
             }
-            Action::Barrier => self.meet(id, now),
-            Action::Compute => self.proceed(id, now + Cycle::from(operand)),
-            Action::End => {}
+            Action::Prefetch => self.hierarchy.prefetch(core.l1, line, step.array, now),
+            Action::Region => self.enter_region(id, step.operand),
+            Action::Rest if core.after_miss == now => core.rest_of_miss = now,
+            Action::Rest => {}
+            Action::Compute => core.time += Cycle::from(step.operand),
+        }
+        self.proceed(id, self.cores[id].time);
+    }
+
+    #[inline(always)]
+    fn collect(&mut self, Answer { core: id, start, ready, cause }: Answer) {
+        let core = &mut self.cores[id];
+        let is_rest_of_miss = core.rest_of_miss == core.time;
+        if let Some(timeline) = &mut self.timeline {
+            timeline.record(id, core.time..start, Cause::BankConflict);
+        }
+        core.time = start;
+        self.spend(id, ready, cause);
+        let next = self.proceed(id, ready);
+        if cause != Cause::L1 || is_rest_of_miss {
+            self.cores[id].after_miss = next;
+            self.second_misses += u64::from(cause != Cause::L1 && is_rest_of_miss);
         }
     }
 
-    fn collect_answers(&mut self) {
-        while let Some(Answer { core: id, start, ready, cause }) = self.hierarchy.answers.pop() {
-            let core = &mut self.cores[id];
-            core.stalls[Cause::BankConflict] += start - core.time;
-            core.stalls[cause] += ready - start;
-            core.time = ready;
-            self.resume(id, ready + self.config.l1.latency, Cause::L1);
-        }
+    fn enter_region(&mut self, id: CoreId, region: u32) {
+        let core = &mut self.cores[id];
+        core.region = u64::from(region) << u32::BITS;
+        self.feed.cursors[id].page = if region == 0 { self.hierarchy.l1.tags.notes.page(core.l1) } else { Page::NONE };
     }
 
-    fn use_queue(&mut self, id: CoreId, queue: Queue, pushes: bool, now: Cycle) {
-        let (config, state) = (self.config.queue, &mut self.queues[queue.0]);
+    fn use_queue(&mut self, id: CoreId, queue: Queue, pushes: bool) {
+        let (config, state, now) = (self.config.queue, &mut self.queues[queue.0], self.cores[id].time);
         if state.words == if pushes { config.depth } else { 0 } {
             state.blocked = Some(id);
             self.cores[id].wait = Some(if pushes { Wait::Room(queue) } else { Wait::Word(queue) });
@@ -135,14 +205,14 @@ impl<'a> Timing<'a> {
         state.words = if pushes { state.words + 1 } else { state.words - 1 };
         if let Some(other) = state.blocked.take() {
             // It has been polling, and tries the same step again at its first poll after now.
-            let core = &mut self.cores[other];
-            let waited = (now + 1 - core.time).next_multiple_of(config.poll_cycles);
-            core.stalls[Cause::Queue] += waited;
-            core.time += waited;
-            core.wait = None;
-            self.calendar.book(other, core.time);
+            let since = self.cores[other].time;
+            let poll = since + (now + 1 - since).next_multiple_of(config.poll_cycles);
+            self.cores[other].wait = None;
+            self.spend(other, poll, Cause::Queue);
+            self.hierarchy.agenda.calendar.book(other, poll);
         }
-        self.resume(id, now + config.latency, Cause::Queue);
+        self.spend(id, now + config.latency, Cause::Queue);
+        self.proceed(id, now + config.latency);
     }
 
     /// When an access to the synchronisation scratchpad ends.
@@ -151,68 +221,36 @@ impl<'a> Timing<'a> {
     }
 
     /// Each LCP signs in through the scratchpad. Once the last has, all read that they may go on.
-    fn meet(&mut self, id: CoreId, now: Cycle) {
-        let signed_in = self.use_sync(now);
+    fn meet(&mut self, id: CoreId) {
+        let released = self.use_sync(self.cores[id].time) + self.config.sync.latency;
         self.cores[id].wait = Some(Wait::Barrier);
         self.at_barrier += 1;
         if self.at_barrier == self.target.tiles() {
             self.at_barrier = 0;
             for lcp in self.target.gpes..self.target.cores() {
                 self.cores[lcp].wait = None;
-                self.resume(lcp, signed_in + self.config.sync.latency, Cause::Barrier);
+                self.spend(lcp, released, Cause::Barrier);
+                self.proceed(lcp, released);
             }
         }
     }
 
-    /// Ends a core's step at `done`, and puts the time until then down to `cause`.
-    fn resume(&mut self, id: CoreId, done: Cycle, cause: Cause) {
-        let core = &mut self.cores[id];
-        core.stalls[cause] += done - core.time;
-        self.proceed(id, done);
-    }
-
-    fn proceed(&mut self, id: CoreId, done: Cycle) {
-        self.cores[id].proceed(id, done, &mut self.feed, &mut self.calendar);
-    }
-}
-
-impl Core {
-    /// Books the next step, for when the work before it is done.
+    /// Puts a core's time until `end` down to `cause`.
     #[inline(always)]
-    fn proceed(&mut self, id: CoreId, done: Cycle, feed: &mut Feed, calendar: &mut Calendar) {
-        if self.next >= self.steps.len() {
-            feed.refill(id, &mut self.steps);
-            self.next = 0;
+    fn spend(&mut self, id: CoreId, end: Cycle, cause: Cause) {
+        let core = &mut self.cores[id];
+        let start = std::mem::replace(&mut core.time, end);
+        core.stalls[cause] += end - start;
+        if let Some(timeline) = &mut self.timeline {
+            timeline.record(id, start..end, cause);
         }
-        self.step = self.steps[self.next];
-        self.next += 1;
-        self.time = done + Cycle::from(self.step.lead);
-        calendar.book(id, self.time);
     }
-}
 
-#[inline(never)]
-fn hit_loop(
-    l1: &mut super::level::Level<super::hierarchy::Access>,
-    feed: &mut Feed,
-    calendar: &mut Calendar,
-    cores: &mut [Core],
-    limit: Cycle,
-) -> Option<CoreId> {
-    let latency = l1.config.latency;
-    loop {
-        let id = calendar.take_before(limit)?;
-        let core = &mut cores[id];
-        let Step { action: action @ (Action::Load | Action::Store), operand: line, .. } = core.step else {
-            return Some(id);
-        };
-        let Some(start) =
-            l1.tags.recall(core.tile, line).and_then(|place| l1.hit(place, action == Action::Store, core.time))
-        else {
-            return Some(id);
-        };
-        core.stalls[Cause::BankConflict] += start - core.time;
-        core.stalls[Cause::L1] += latency;
-        core.proceed(id, start + latency, feed, calendar);
+    /// Books a core's next step, now that the last is served at `done`. Returns its cycle.
+    #[inline(always)]
+    fn proceed(&mut self, id: CoreId, done: Cycle) -> Cycle {
+        let cycle = done + Cycle::from(self.feed.advance(id).lead);
+        self.hierarchy.agenda.calendar.book(id, cycle);
+        cycle
     }
 }

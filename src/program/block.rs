@@ -55,6 +55,11 @@ pub enum Class {
 
 impl Class {
     pub(crate) const COUNT: usize = Self::RestOfStore as usize + 1;
+
+    /// Whether it is an instruction of its own, and no part of the one before.
+    pub(crate) fn is_instruction(self) -> bool {
+        (self as usize) < Self::ExtraLoad as usize
+    }
 }
 
 /// `count` like instructions in a row. Register names say what depends on what, within a block and between blocks.

@@ -35,3 +35,5 @@ pub(crate) use real::executed;
 
 /// Bytes in a machine word: what one load, store or queue slot holds.
 pub const WORD: usize = 4;
+/// Arrays lie below this address, so that the number of any of their lines fits 32 bits.
+pub(crate) const NEAR_ADDRESSES: u64 = 1 << 35;

@@ -47,6 +47,16 @@ impl Mode {
         ("off", Self::Off),
     ];
 
+    /// Whether lines come and go by themselves.
+    pub fn is_cache(self) -> bool {
+        matches!(self, Self::Shared | Self::Private)
+    }
+
+    /// Whether the level's banks are on the chip.
+    pub fn has_banks(self) -> bool {
+        self != Self::Off
+    }
+
     /// Whether each requester has banks of its own, with no crossbar in between.
     pub fn is_divided(self) -> bool {
         matches!(self, Self::Private | Self::Scratchpad)
@@ -114,6 +124,11 @@ impl Target {
             true => self.gpes_of(self.tile_of(core)).start,
             false => self.tile_of(core),
         }
+    }
+
+    /// The number of the L2 that `core` uses.
+    pub(crate) fn l2_of(&self, core: CoreId) -> usize {
+        if self.l2.is_divided() { self.tile_of(core) } else { 0 }
     }
 
     /// `GPE 3` or `LCP 0`.

@@ -13,6 +13,5 @@ mod table;
 pub use folder::Folder;
 pub use profile::profile;
 pub use runs::{cloud, comparison, setting, untouched};
-#[cfg(feature = "model")]
 pub use scores::{scores, task};
 pub use survey::survey_page;

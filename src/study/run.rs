@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{CloudFacts, Input};
 use crate::cloud::coverage_radius;
 use crate::kernels::Stage;
-use crate::machine::{Config, Counts, Machine, Phase, Stalls};
+use crate::machine::{Config, Counts, Estimate, Machine, Phase, Stalls};
 use crate::program::Device;
 use crate::{Progress, Result};
 
@@ -35,6 +35,14 @@ pub struct Run {
     /// All phases together.
     #[serde(flatten)]
     pub total: PhaseRecord,
+    /// An estimate, for the whole chip during the job.
+    pub energy_joules: f64,
+    /// An estimate, for the whole chip.
+    pub area_mm2: f64,
+    /// What the energy is made of.
+    pub energy: Estimate,
+    /// What the area is made of.
+    pub area: Estimate,
     /// `sampling`, then `grouping` if there was a grouper.
     pub phases: Vec<PhaseRecord>,
     /// The picks, by their place in the file.
@@ -85,6 +93,8 @@ pub fn simulate(config: &Config, gpes: usize, input: &Input, stage: &Stage, prog
             lcp_stalls: phases.iter().flat_map(|phase| &phase.stalls[gpes..]).sum(),
         }
     };
+    let total = record(None, machine.phases());
+    let (energy, area) = (config.energy_estimate(&total.counts), config.area_estimate());
     Ok(Run {
         sampler: stage.sampler.to_string(),
         group: stage.grouper.as_ref().map(ToString::to_string),
@@ -95,7 +105,11 @@ pub fn simulate(config: &Config, gpes: usize, input: &Input, stage: &Stage, prog
         untouched: picked.untouched,
         remedy: picked.remedy,
         coverage_radius: coverage_radius(points, &picked.picks),
-        total: record(None, machine.phases()),
+        total,
+        energy_joules: energy.total,
+        area_mm2: area.total,
+        energy,
+        area,
         phases: machine.phases().chunks(1).map(|phase| record(Some(phase[0].name), phase)).collect(),
         indices: input.indices(&picked.picks),
         machine: config.clone(),

@@ -1,22 +1,46 @@
 //! A machine's fixed description. `hw_configs/transmuter.toml` explains each key and holds its default.
 
+/// Declares keys whose value is one of a few words.
+macro_rules! choices {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$choice_doc:meta])* $choice:ident = $word:literal,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+        #[non_exhaustive]
+        pub enum $name { $($(#[$choice_doc])* #[serde(rename = $word)] $choice,)* }
+
+        impl $name {
+            pub(super) const NAMES: &[(&str, Self)] = &[$(($word, Self::$choice)),*];
+        }
+    )*};
+}
+
 mod cache;
+mod costs;
+mod keys;
+mod manual;
 mod settings;
+mod sram;
 mod values;
+
+use std::sync::Arc;
 
 use serde::Serialize;
 
-pub use cache::{CacheConfig, Mapping, Mode};
+use cache::Place;
+pub use cache::{CacheConfig, Mapping, Prefetcher, Replacement};
+pub use costs::Costs;
 use settings::Settings;
 use values::{count, number, size};
 
 use super::Cycle;
 use crate::Result;
-use crate::error::{mistake, require};
+use crate::error::{choose, mistake, require};
+use crate::program::Mode;
 
 /// The most GPEs on a chip.
 pub const MOST_GPES: usize = 4096;
 const MOST_CYCLES: usize = 100_000;
+const MOST_PIPELINE_CYCLES: usize = 100;
 
 /// A machine with every key resolved and checked.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -27,12 +51,18 @@ pub struct Config {
     pub tiles: usize,
     pub gpes_per_tile: usize,
     pub line_size: usize,
+    pub switch_cycles: Cycle,
+    pub replacement_seed: u64,
     pub core: CoreConfig,
     pub l1: CacheConfig,
     pub l2: CacheConfig,
     pub memory: MemoryConfig,
     pub queue: QueueConfig,
     pub sync: SyncConfig,
+    pub energy: Costs,
+    pub area: Costs,
+    #[serde(skip)]
+    settings: Arc<Settings>,
 }
 
 /// The `core` keys.
@@ -40,8 +70,26 @@ pub struct Config {
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub struct CoreConfig {
+    pub model: CoreModel,
     pub instruction_cycles: Cycle,
     pub spill_latency: Cycle,
+    pub float_latency: Cycle,
+    pub multiply_latency: Cycle,
+    pub divide_latency: Cycle,
+    pub load_use_penalty: Cycle,
+    pub access_interval: Cycle,
+    pub taken_penalty: Cycle,
+    pub mispredict_penalty: Cycle,
+}
+
+choices! {
+    /// How a core overlaps its instructions.
+    CoreModel {
+        /// Not at all: it waits for each access, and has no other hazard.
+        Simple = "simple",
+        /// It goes on until an instruction needs a result that is not ready.
+        Pipelined = "pipelined",
+    }
 }
 
 /// The `memory` keys.
@@ -82,7 +130,29 @@ impl Config {
     pub fn load(name: &str, changes: &[impl AsRef<str>]) -> Result<Self> {
         let mut settings = Settings::load(name)?;
         changes.iter().try_for_each(|change| settings.set(change.as_ref()))?;
-        Self::resolve(&settings)
+        Self::resolve(Arc::new(settings))
+    }
+
+    /// The name of every key.
+    pub fn keys() -> Vec<String> {
+        keys::all().map(|key| key.name).collect()
+    }
+
+    /// The same banks, used in other modes.
+    pub(super) fn in_modes(&self, l1: Mode, l2: Mode) -> Result<Self> {
+        let mut config = self.clone();
+        for (cache, mode) in [(&mut config.l1, l1), (&mut config.l2, l2)] {
+            let can_be = |mode: Mode| mode.is_cache() || (mode, cache.level.name) == (Mode::Scratchpad, "l1");
+            require!(
+                mode == cache.mode || can_be(mode) && can_be(cache.mode),
+                "{} cannot change from {} to {mode}: banks change between shared, private and, in L1, scratchpad",
+                cache.level.name,
+                cache.mode
+            );
+            cache.mode = mode;
+            cache.check_shape(&self.settings, self.line_size)?;
+        }
+        Ok(config)
     }
 
     /// GPEs on the chip.
@@ -95,7 +165,8 @@ impl Config {
         cycles as f64 / (self.clock_mhz as f64 * 1e6)
     }
 
-    fn resolve(settings: &Settings) -> Result<Self> {
+    fn resolve(shared: Arc<Settings>) -> Result<Self> {
+        let settings = &*shared;
         let (tiles, gpes_per_tile) = (settings.count("tiles", MOST_GPES)?, settings.count("gpes_per_tile", MOST_GPES)?);
         if tiles * gpes_per_tile > MOST_GPES {
             let error = mistake!(
@@ -115,20 +186,34 @@ impl Config {
             );
             Ok(bytes)
         })?;
+        let clock_mhz = settings.count("clock_mhz", 100_000)?;
+        let l1 = Place { name: "l1", copies: tiles, users: gpes_per_tile, user: "GPE", width: 32 };
+        let l2 = Place { name: "l2", copies: 1, users: tiles, user: "tile", width: 128 };
+        let stages = |key, least| settings.get(key, |text| Ok(count(text, least..=MOST_PIPELINE_CYCLES)? as Cycle));
         Ok(Self {
-            clock_mhz: settings.count("clock_mhz", 100_000)?,
+            clock_mhz,
             tiles,
             gpes_per_tile,
             line_size,
+            switch_cycles: settings.cycles("switch_cycles", 0)?,
+            replacement_seed: settings.get("replacement_seed", |text| count(text, 0..=u32::MAX as usize))? as u64,
             core: CoreConfig {
+                model: settings.choice("core.model", CoreModel::NAMES)?,
                 instruction_cycles: settings.cycles("core.instruction_cycles", 1)?,
                 spill_latency: settings.cycles("core.spill_latency", 0)?,
+                float_latency: stages("core.float_latency", 1)?,
+                multiply_latency: stages("core.multiply_latency", 1)?,
+                divide_latency: stages("core.divide_latency", 1)?,
+                load_use_penalty: stages("core.load_use_penalty", 0)?,
+                access_interval: stages("core.access_interval", 1)?,
+                taken_penalty: stages("core.taken_penalty", 0)?,
+                mispredict_penalty: stages("core.mispredict_penalty", 0)?,
             },
-            l1: CacheConfig::resolve(settings, "l1", line_size, tiles, gpes_per_tile)?,
-            l2: CacheConfig::resolve(settings, "l2", line_size, 1, tiles)?,
+            l1: CacheConfig::resolve(settings, l1, line_size, clock_mhz)?,
+            l2: CacheConfig::resolve(settings, l2, line_size, clock_mhz)?,
             memory: MemoryConfig {
                 latency_ns: settings.get("memory.latency_ns", |text| number(text, 0.0..=1e6))?,
-                link_latency: settings.cycles("memory.link_latency", 0)?,
+                link_latency: settings.cycles("memory.link_latency", 1)?,
                 channels: settings.count("memory.channels", 1 << 16)?,
                 channel_gb_s: settings.get("memory.channel_gb_s", |text| number(text, 0.01..=1e6))?,
             },
@@ -141,6 +226,9 @@ impl Config {
                 latency: settings.cycles("sync.latency", 1)?,
                 port_cycles: settings.cycles("sync.port_cycles", 0)?,
             },
+            energy: Costs::resolve(settings, "energy")?,
+            area: Costs::resolve(settings, "area")?,
+            settings: shared.clone(),
         })
     }
 }
@@ -148,6 +236,18 @@ impl Config {
 impl Settings {
     fn count(&self, key: &str, most: usize) -> Result<usize> {
         self.get(key, |text| count(text, 1..=most))
+    }
+
+    fn cost(&self, key: &str) -> Result<f64> {
+        self.get(key, |text| number(text, 0.0..=1e9))
+    }
+
+    fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<T> {
+        self.get(key, |text| choose("value", &text.replace('_', "-"), choices))
+    }
+
+    fn or_auto<T>(&self, key: &str, auto: T, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+        self.get(key, |text| if text.eq_ignore_ascii_case("auto") { Ok(auto) } else { parse(text) })
     }
 
     fn cycles(&self, key: &str, least: usize) -> Result<Cycle> {

@@ -7,15 +7,26 @@ use toml::de::{DeTable, DeValue};
 use crate::error::{mistake, require, unknown};
 use crate::{Error, Result, files};
 
+macro_rules! presets {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../hw_configs/", $name, ".toml")))),*] };
+}
+
 /// The first lists every key, and lies under all other layers.
-pub const PRESETS: [(&str, &str); 2] = [
-    ("transmuter", include_str!("../../../hw_configs/transmuter.toml")),
-    ("gem5-simple", include_str!("../../../hw_configs/gem5-simple.toml")),
+pub const PRESETS: &[(&str, &str)] = presets![
+    "transmuter",
+    "gem5-minor",
+    "gem5-simple",
+    "private-l1",
+    "private-l2",
+    "private",
+    "scratchpad",
+    "perfect-cache",
+    "no-cache"
 ];
 
 const MOST_LAYERS: usize = 16;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
     pub key: String,
     pub value: String,
@@ -23,7 +34,7 @@ pub struct Setting {
 }
 
 /// Every key once, the most recently set last.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Settings(Vec<Setting>);
 
 impl Settings {
@@ -40,7 +51,7 @@ impl Settings {
         let layer = match PRESETS.iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name)) {
             Some((preset, text)) => Layer::parse(text, &format!("preset {preset}"))?,
             None if path.extension().is_none() && !path.exists() => {
-                return Err(unknown("preset", name, PRESETS.map(|(preset, _)| preset)));
+                return Err(unknown("preset", name, PRESETS.iter().map(|&(preset, _)| preset)));
             }
             None => Layer::parse(&files::read_text(&path)?, &path.display().to_string())?,
         };
@@ -84,7 +95,7 @@ impl Settings {
         error.at(&self.latest(keys).place)
     }
 
-    fn latest(&self, keys: &[&str]) -> &Setting {
+    pub fn latest(&self, keys: &[&str]) -> &Setting {
         self.0.iter().rfind(|setting| keys.contains(&setting.key.as_str())).expect("the first preset lists every key")
     }
 }

@@ -1,0 +1,90 @@
+//! Watches one cache level: who hits, why the others miss, and which banks they ask.
+
+use serde::Serialize;
+
+use super::stack::Stack;
+use crate::machine::CacheConfig;
+use crate::machine::level::Outcome;
+use crate::machine::tags::Home;
+
+/// One array's accesses at one level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ArrayCounts {
+    /// They found their line.
+    pub hits: u64,
+    /// Their line was on its way.
+    pub merged: u64,
+    /// Misses that no cache would have avoided: first uses, and uses after an invalidation or outside a scratchpad.
+    pub compulsory: u64,
+    /// Other misses that a fully associative LRU cache of the same size has too.
+    pub capacity: u64,
+    /// Misses that it does not have.
+    pub conflict: u64,
+}
+
+impl ArrayCounts {
+    /// Of all three classes.
+    pub fn misses(&self) -> u64 {
+        self.compulsory + self.capacity + self.conflict
+    }
+
+    /// Hits, merged and misses.
+    pub fn accesses(&self) -> u64 {
+        self.hits + self.merged + self.misses()
+    }
+}
+
+#[derive(Default)]
+pub struct LevelWatch {
+    /// By the array's number.
+    pub arrays: Vec<ArrayCounts>,
+    /// Accesses and write-backs, by bank.
+    pub banks: Vec<u64>,
+    /// How many accesses had each stack distance.
+    pub distances: Vec<u64>,
+    /// Whether lines were dropped other than by replacement.
+    pub was_emptied: bool,
+    stacks: Vec<Stack>,
+    /// Lines in one cache; none where the level keeps no lines of its own accord.
+    capacity: Option<usize>,
+}
+
+impl LevelWatch {
+    /// Goes on with empty caches of this kind.
+    pub fn restarted(mut self: Box<Self>, caches: usize, config: &CacheConfig, line_size: usize) -> Box<Self> {
+        self.was_emptied |= !self.stacks.is_empty();
+        self.stacks = vec![Stack::default(); caches];
+        self.banks.resize(self.banks.len().max(caches * config.banks_per_cache()), 0);
+        self.arrays.resize(1 << u8::BITS, ArrayCounts::default());
+        self.capacity = config.mode.is_cache().then_some(config.capacity() / line_size);
+        self
+    }
+
+    pub fn access(&mut self, home: Home, array: u8, outcome: Outcome) {
+        let distance = self.stacks[usize::from(home.cache)].touch(home.line);
+        if let Some(distance) = distance {
+            self.distances.resize(self.distances.len().max(distance + 1), 0);
+            self.distances[distance] += 1;
+        }
+        self.banks[usize::from(home.bank)] += 1;
+        let counts = &mut self.arrays[usize::from(array)];
+        *match (outcome, distance.zip(self.capacity)) {
+            (Outcome::Hit, _) => &mut counts.hits,
+            (Outcome::Merged, _) => &mut counts.merged,
+            (Outcome::Miss, None) => &mut counts.compulsory,
+            (Outcome::Miss, Some((distance, capacity))) if distance >= capacity => &mut counts.capacity,
+            (Outcome::Miss, _) => &mut counts.conflict,
+        } += 1;
+    }
+
+    pub fn write_back(&mut self, home: Home) {
+        self.stacks[usize::from(home.cache)].touch(home.line);
+        self.banks[usize::from(home.bank)] += 1;
+    }
+
+    pub fn invalidate(&mut self, home: Home) {
+        self.was_emptied = true;
+        self.stacks[usize::from(home.cache)].forget(home.line);
+    }
+}
