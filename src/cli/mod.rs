@@ -2,10 +2,13 @@
 
 mod eval;
 mod inspect;
+mod lab;
 mod options;
 mod report;
 mod run;
 mod sample;
+mod slurm;
+mod sweep;
 mod terminal;
 mod train;
 
@@ -32,9 +35,12 @@ enum Command {
     Report(report::Report),
     Run(run::Run),
     Sample(sample::Sample),
+    Sweep(sweep::Sweep),
     Inspect(inspect::Inspect),
     Eval(eval::Eval),
     Train(train::Train),
+    Lab(lab::Lab),
+    LabKey(lab::LabKey),
 }
 
 /// The whole `tilesim` program, with the samplers and groupers of `registry`.
@@ -55,10 +61,19 @@ fn execute(Arguments { command, threads }: Arguments, registry: &Registry) -> Re
         Command::Report(report) => report.execute(registry),
         Command::Run(run) => run.execute(registry),
         Command::Sample(sample) => sample.execute(registry),
+        Command::Sweep(sweep) => sweep.execute(registry),
         Command::Inspect(inspect) => inspect.execute(),
         Command::Eval(eval) => eval.execute(registry),
         Command::Train(train) => train.execute(registry),
+        Command::Lab(lab) => lab.execute(),
+        Command::LabKey(key) => key.execute(registry),
     }
+}
+
+/// What the commands that a page prints start with: `tilesim`, or a program with samplers of its own.
+fn program_name() -> String {
+    let path = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    path.file_stem().unwrap_or("tilesim".as_ref()).display().to_string()
 }
 
 /// The error for a command that this build leaves out.

@@ -15,11 +15,27 @@ pub fn rounded(value: f64) -> String {
 }
 
 pub fn duration(seconds: f64) -> String {
-    let (scale, unit) = [(1.0, "s"), (1e3, "ms"), (1e6, "µs")]
-        .into_iter()
-        .find(|(scale, _)| seconds * scale >= 1.0)
-        .unwrap_or((1e9, "ns"));
-    format!("{} {unit}", rounded(seconds * scale))
+    with_prefix(seconds, "s")
+}
+
+pub fn energy(joules: f64) -> String {
+    with_prefix(joules, "J")
+}
+
+fn with_prefix(value: f64, unit: &str) -> String {
+    let fitting = [(1.0, ""), (1e3, "m"), (1e6, "µ")].into_iter().find(|(scale, _)| value * scale >= 1.0);
+    let (scale, prefix) = fitting.unwrap_or((1e9, "n"));
+    format!("{} {prefix}{unit}", rounded(value * scale))
+}
+
+/// A ratio, such as a speedup.
+pub fn times(ratio: f64) -> String {
+    format!("{}×", rounded(ratio))
+}
+
+/// A count with its noun, which takes an s unless there is one.
+pub fn counted(value: usize, noun: &str) -> String {
+    format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
 }
 
 /// A share from 0 to 1, or a dash where there is none.

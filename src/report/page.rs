@@ -1,5 +1,7 @@
 //! A self-contained HTML page of sentences, tables and figures.
 
+use std::borrow::Cow;
+
 use minijinja::{Environment, value::Serde};
 use serde::Serialize;
 
@@ -22,6 +24,21 @@ pub struct Section {
     pub points: Vec<String>,
     pub figures: Vec<Figure>,
     pub tables: Vec<Table>,
+    /// What draws its figures and tables again.
+    pub command: Option<String>,
+    /// A file's text.
+    pub listing: Option<String>,
+    /// The data of a table that sorts and filters, as `browser.js` reads it.
+    pub browser: Option<String>,
+    /// Files to write beside the page and to link to.
+    pub attachments: Vec<Attachment>,
+}
+
+#[derive(Serialize)]
+pub struct Attachment {
+    pub name: &'static str,
+    #[serde(skip)]
+    pub bytes: Vec<u8>,
 }
 
 impl Section {
@@ -33,12 +50,23 @@ impl Section {
 impl Page {
     pub fn html(&self) -> String {
         // The name's ending turns escaping on.
-        Environment::new()
+        let mut templates = Environment::new();
+        templates.add_global("browser_script", include_str!("browser.js"));
+        templates
             .render_named_str("page.html", include_str!("page.html"), Serde(self))
             .expect("the template fits a page")
     }
 
-    pub fn figures(&self) -> impl Iterator<Item = &Figure> {
-        self.sections.iter().flat_map(|section| &section.figures)
+    /// The names and contents of the files that it links to.
+    pub fn files(&self) -> Vec<(String, Cow<'_, [u8]>)> {
+        let mut files = Vec::new();
+        for Section { figures, attachments, .. } in &self.sections {
+            for figure in figures {
+                files.push((format!("{}.svg", figure.name), figure.svg.as_bytes().into()));
+                files.push((format!("{}.csv", figure.name), figure.data.csv().into()));
+            }
+            files.extend(attachments.iter().map(|file| (file.name.into(), file.bytes.as_slice().into())));
+        }
+        files
     }
 }

@@ -12,6 +12,8 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
     /// Sentences that go below it.
     pub notes: Vec<String>,
+    /// Whether its cells are sentences, which a page wraps.
+    pub is_prose: bool,
 }
 
 impl Table {

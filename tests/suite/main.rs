@@ -3,4 +3,6 @@
 mod gem5;
 mod kernels;
 mod plain;
+mod report;
 mod support;
+mod sweep;

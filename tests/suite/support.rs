@@ -1,6 +1,6 @@
 //! What several tests need.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, process::Command};
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -64,21 +64,6 @@ pub fn simulate(config: &Config, gpes: usize, stage: &Stage, points: &[Point]) -
     (picked, machine.phases().to_vec())
 }
 
-/// The generator behind the inputs of the gem5 runs: 24-bit values.
-pub fn lcg(mut state: u32) -> impl FnMut() -> u32 {
-    move || {
-        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        state >> 8
-    }
-}
-
-/// The cloud of the gem5 runs: sorted along x, uniform in y and z.
-pub fn reference_cloud(size: usize) -> Vec<Point> {
-    let mut draw = lcg(1);
-    let mut unit = move || draw() as f32 / (1 << 24) as f32;
-    (0..size).map(|i| [i as f32 / size as f32, unit(), unit()]).collect()
-}
-
 /// A load or a store of the word at a byte offset, after `gap` other instructions.
 #[derive(Clone, Copy, Debug)]
 pub struct Touch {
@@ -119,4 +104,46 @@ pub fn play(config: &Config, by_gpe: &[Vec<Touch>]) -> Phase {
     let words = device.array("words", last + 1);
     device.launch(&Script { words, by_gpe }).unwrap();
     machine.phases()[0].clone()
+}
+
+/// A folder that goes when it is dropped.
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// Runs tilesim in this folder, and returns its exit code, output and errors.
+    pub fn run(&self, arguments: &str) -> (i32, String, String) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tilesim"));
+        let output = command.args(arguments.split_whitespace()).current_dir(&self.0).output().unwrap();
+        let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        (output.status.code().unwrap(), out, errors)
+    }
+
+    /// The output of a command that must succeed.
+    pub fn output(&self, arguments: &str) -> String {
+        let (code, out, errors) = self.run(arguments);
+        assert_eq!(code, 0, "{arguments}: {errors}");
+        out
+    }
+
+    /// Checks that a command exits with 2, prints no result, and says all of `expected`.
+    pub fn assert_refused(&self, arguments: &str, expected: &[&str]) {
+        let (code, out, errors) = self.run(arguments);
+        assert_eq!((code, out.as_str()), (2, ""), "{arguments}: {errors}");
+        assert!(expected.iter().all(|words| errors.contains(words)), "{arguments}: {errors} lacks one of {expected:?}");
+    }
 }

@@ -1,10 +1,9 @@
 //! Horizontal bars, each a stack of parts.
 
 use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::style::{GRID, Key, colour, font};
-use super::{Axis, Canvas, Drawn, LETTER, Plot, WIDTH};
+use super::style::{Key, colour};
+use super::{Axis, Canvas, Drawn, Plot, frame};
 use crate::report::table::Table;
 
 pub struct Bars {
@@ -17,31 +16,19 @@ pub struct Bars {
 
 impl Plot for Bars {
     fn size(&self) -> (u32, u32) {
-        (WIDTH, 70 + (30 * self.bars.len() as u32).min(640))
+        frame::size_of_rows(self.bars.len())
     }
 
     fn draw(&self, canvas: &Canvas) -> Drawn {
-        let longest = self.bars.iter().map(|(name, _)| name.chars().count() as u32).max().unwrap_or(0);
         let totals = self.bars.iter().map(|(_, values)| values.iter().sum());
-        let mut chart = ChartBuilder::on(canvas)
-            .margin(10)
-            .margin_left((20 + LETTER * longest).min(WIDTH / 2))
-            .margin_right(28)
-            .x_label_area_size(48)
-            .build_cartesian_2d(Axis::from_zero("").span(totals), self.bars.len() as f64..0.0)?;
-        let mut mesh = chart.configure_mesh();
-        mesh.disable_y_mesh().x_desc(&self.label).label_style(font(17)).axis_desc_style(font(19));
-        mesh.bold_line_style(GRID).light_line_style(TRANSPARENT).draw()?;
-
-        let (left, top) = canvas.get_base_pixel();
-        for (row, (name, values)) in (0..).map(f64::from).zip(&self.bars) {
+        let names: Vec<&str> = self.bars.iter().map(|(name, _)| name.as_str()).collect();
+        let mut chart = frame::rows(canvas, &Axis::from_zero(&self.label), totals, &names)?;
+        for (row, (_, values)) in (0..).map(f64::from).zip(&self.bars) {
             let mut end = 0.0;
             chart.draw_series(values.iter().enumerate().filter(|&(_, &value)| value > 0.0).map(|(part, value)| {
                 end += value;
                 Rectangle::new([(end - value, row + 0.15), (end, row + 0.85)], colour(part).filled())
             }))?;
-            let (x, y) = chart.backend_coord(&(0.0, row + 0.5));
-            canvas.draw_text(name, &font(17).pos(Pos::new(HPos::Right, VPos::Center)), (x - left - 8, y - top))?;
         }
         Ok(())
     }

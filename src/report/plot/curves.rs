@@ -2,8 +2,8 @@
 
 use plotters::prelude::*;
 
-use super::style::{GRID, Key, colour, font};
-use super::{Axis, Canvas, Drawn, Plot, WIDTH};
+use super::style::{Key, colour};
+use super::{Axis, Canvas, Drawn, Plot, frame};
 use crate::report::table::Table;
 
 pub struct Curves {
@@ -27,6 +27,20 @@ pub struct Mark {
     pub spread: Option<f64>,
 }
 
+impl Series {
+    /// One for each label of `marks`, in the order in which they first appear.
+    pub fn gather(marks: impl IntoIterator<Item = (String, Mark)>, style: impl Fn(&str, usize) -> usize) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        for (label, mark) in marks {
+            match all.iter_mut().find(|series| series.label == label) {
+                Some(series) => series.marks.push(mark),
+                None => all.push(Self { style: style(&label, all.len()), label, marks: vec![mark] }),
+            }
+        }
+        all
+    }
+}
+
 impl Mark {
     pub fn at(x: f64, y: f64) -> Self {
         Self { x, y, spread: None }
@@ -39,22 +53,13 @@ impl Mark {
 
 impl Plot for Curves {
     fn size(&self) -> (u32, u32) {
-        (WIDTH, 390)
+        frame::SIZE_OF_PLANE
     }
 
     fn draw(&self, canvas: &Canvas) -> Drawn {
         let marks = || self.series.iter().flat_map(|series| &series.marks);
-        let mut chart = ChartBuilder::on(canvas)
-            .margin(10)
-            .margin_right(28)
-            .x_label_area_size(48)
-            .y_label_area_size(76)
-            .build_cartesian_2d(self.x.span(marks().map(|mark| mark.x)), self.y.span(marks().flat_map(Mark::ends)))?;
-        let mut mesh = chart.configure_mesh();
-        mesh.x_desc(&self.x.label).y_desc(&self.y.label).label_style(font(17)).axis_desc_style(font(19));
-        mesh.bold_line_style(GRID).light_line_style(TRANSPARENT).draw()?;
-
-        let (left, top) = canvas.get_base_pixel();
+        let (xs, ys) = (marks().map(|mark| mark.x), marks().flat_map(Mark::ends));
+        let mut chart = frame::plane(canvas, (&self.x, xs), (&self.y, ys))?;
         for Series { style, marks, .. } in &self.series {
             let pen = colour(*style).stroke_width(2);
             chart.draw_series(LineSeries::new(marks.iter().map(|mark| (mark.x, mark.y)), pen))?;
@@ -63,8 +68,7 @@ impl Plot for Curves {
                 bars.map(|mark| ErrorBar::new_vertical(mark.x, mark.ends()[0], mark.y, mark.ends()[1], pen, 6)),
             )?;
             for mark in marks {
-                let (x, y) = chart.backend_coord(&(mark.x, mark.y));
-                Key::Marker(*style).draw(canvas, (x - left, y - top))?;
+                Key::Marker(*style).draw(canvas, frame::pixel(canvas, chart.backend_coord(&(mark.x, mark.y))))?;
             }
         }
         Ok(())

@@ -3,7 +3,10 @@
 mod axis;
 mod bars;
 mod curves;
+mod dots;
+mod frame;
 mod picture;
+mod scatter;
 mod style;
 
 use plotters::coord::Shift;
@@ -13,13 +16,15 @@ use serde::Serialize;
 pub use axis::Axis;
 pub use bars::Bars;
 pub use curves::{Curves, Mark, Series};
+pub use dots::{Dot, Dots};
 pub use picture::Picture;
+pub use scatter::Scatter;
 use style::{GREY, Key, font};
 
 use super::table::Table;
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
 
 const WIDTH: u32 = 720;
 const TITLE_HEIGHT: u32 = 62;
@@ -70,8 +75,8 @@ pub trait Plot {
                 SVGBackend::with_string(&mut svg, (width, TITLE_HEIGHT + height + legend_height)).into_drawing_area();
             canvas.fill(&WHITE)?;
             canvas.draw_text(&caption.title, &font(22), (12, 6))?;
-            let origin = format!("{}, {} order", shortened(&caption.cloud), caption.order);
-            for (line, text) in (0..).zip([origin, shortened(&caption.setting)]) {
+            let origin = format!("{}, {} order", shortened(&caption.cloud, 64), caption.order);
+            for (line, text) in (0..).zip([origin, caption.setting.clone()].map(|text| shortened(&text, 104))) {
                 canvas.draw_text(&text, &font(15).color(&GREY), (12, 29 + 15 * line))?;
             }
             let (plot, below) = canvas.margin(TITLE_HEIGHT, 0, 0, 0).split_vertically(height);
@@ -79,7 +84,7 @@ pub trait Plot {
             for (place, (key, label)) in (0..).zip(&legend) {
                 let (x, y) = ((40 + place % columns * column_width) as i32, (12 + place / columns * LEGEND_ROW) as i32);
                 key.draw(&below, (x, y))?;
-                below.draw_text(label, &font(17), (x + 18, y - 6))?;
+                below.draw_text(&shortened(label, 72), &font(17), (x + 18, y - 6))?;
             }
             canvas.present()
         };
@@ -93,8 +98,7 @@ pub trait Plot {
 }
 
 /// The end of a text that is too long for one line, less the control characters that XML forbids.
-fn shortened(text: &str) -> String {
-    const MOST_LETTERS: usize = 90;
-    let cut = text.chars().count().saturating_sub(MOST_LETTERS);
+fn shortened(text: &str, most_letters: usize) -> String {
+    let cut = text.chars().count().saturating_sub(most_letters);
     (cut > 0).then_some('…').into_iter().chain(text.chars().skip(cut).filter(|letter| !letter.is_control())).collect()
 }

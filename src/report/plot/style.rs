@@ -5,6 +5,7 @@ use plotters::prelude::*;
 use super::{Canvas, Drawn};
 
 pub const GREY: RGBColor = RGBColor(90, 90, 90);
+pub const PALE: RGBColor = RGBColor(190, 190, 190);
 pub const GRID: RGBColor = RGBColor(228, 228, 228);
 
 /// The palette of Okabe and Ito, with grey for their black and their pale yellow last.
@@ -40,6 +41,8 @@ pub fn colour(style: usize) -> RGBColor {
 pub enum Key {
     Marker(usize),
     Swatch(usize),
+    /// A small pale dot.
+    Backdrop,
 }
 
 impl Key {
@@ -47,6 +50,7 @@ impl Key {
         let (style, outline) = match self {
             Self::Marker(style) => (style, OUTLINES[style % OUTLINES.len()]),
             Self::Swatch(style) => (style, &[(-9, -6), (9, -6), (9, 6), (-9, 6)][..]),
+            Self::Backdrop => return canvas.draw(&Circle::new((x, y), 3, PALE.filled())),
         };
         canvas.draw(&Polygon::new(outline.iter().map(|(dx, dy)| (x + dx, y + dy)).collect::<Vec<_>>(), colour(style)))
     }

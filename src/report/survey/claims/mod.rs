@@ -1,0 +1,88 @@
+//! Each claim of the papers beside our figure. A verdict is computed from the runs, never written down.
+
+mod accuracy;
+mod speed;
+
+use super::text;
+use crate::report::page::Section;
+use crate::report::table::Table;
+use crate::study::survey::{Experiment, Finding, Survey};
+
+/// Two figures agree if neither is more than this many times the other.
+const TOLERANCE: f64 = 1.25;
+
+struct Claim {
+    /// Where the paper makes it.
+    place: &'static str,
+    subject: &'static str,
+    paper: &'static str,
+    /// Nothing where this cloud, machine or build cannot test it.
+    ours: Option<(String, Verdict)>,
+    /// What accounts for a difference.
+    why: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Agrees,
+    Differs,
+    /// The difference that it turns on is within the noise.
+    Unclear,
+}
+
+impl Verdict {
+    fn of(holds: bool) -> Self {
+        if holds { Self::Agrees } else { Self::Differs }
+    }
+
+    fn near(ours: f64, paper: f64) -> Self {
+        Self::of((ours / paper).max(paper / ours) <= TOLERANCE)
+    }
+}
+
+fn all(survey: &Survey, findings: &[Finding]) -> Vec<Claim> {
+    speed::claims(findings).into_iter().chain(accuracy::claims(findings, &survey.order)).collect()
+}
+
+pub fn section(survey: &Survey, findings: &[Finding]) -> Section {
+    let (claims, mut table) = (all(survey, findings), Table { is_prose: true, ..Table::default() });
+    table.column("where", &claims, |claim| claim.place.into());
+    table.column("claim", &claims, |claim| claim.subject.into());
+    table.column("paper", &claims, |claim| claim.paper.into());
+    table.column("here", &claims, |claim| claim.ours.as_ref().map_or("-".into(), |(figure, _)| figure.clone()));
+    table.column("verdict", &claims, |claim| match claim.ours {
+        Some((_, Verdict::Agrees)) => "Agrees.".into(),
+        Some((_, Verdict::Differs)) => format!("Differs. {}", claim.why),
+        Some((_, Verdict::Unclear)) => "Within the noise.".into(),
+        None => "Not tested with this cloud, machine or build.".into(),
+    });
+    let task = findings.iter().find_map(|finding| finding.score.as_ref().zip(finding.task.as_ref()));
+    table.notes.extend(task.map(|(score, (_, model))| {
+        format!(
+            "Accuracy is in points of {}, ± one standard error, for {} The paper scores a full-size PointNet++ on ShapeNet \
+             parts, ModelNet40 and S3DIS, so a claim that fails here is not thereby refuted there.",
+            score.metric_name(),
+            crate::report::scores::task(score, model)
+        )
+    }));
+    let lead = format!(
+        "Times are for 512 samples of 2,048 points on 16 GPEs unless the claim says otherwise. The paper gives neither its \
+         kernels nor all of its sizes, so expect its trends rather than its digits. Two figures agree if neither is more \
+         than {TOLERANCE} times the other. The sections below give the quality behind each speedup."
+    );
+    Section { tables: vec![table], ..text(lead) }
+}
+
+/// How many claims have each verdict.
+pub fn tally(survey: &Survey) -> Option<String> {
+    let claims = all(survey, survey.findings(Experiment::Claims));
+    let verdicts: Vec<Verdict> = claims.iter().filter_map(|claim| Some(claim.ours.as_ref()?.1)).collect();
+    let [agree, differ, unclear] = [Verdict::Agrees, Verdict::Differs, Verdict::Unclear]
+        .map(|wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count());
+    (!verdicts.is_empty()).then(|| {
+        format!(
+            "The papers' claims: {} tested, {agree} in agreement, {differ} different, {unclear} within the noise.",
+            verdicts.len()
+        )
+    })
+}

@@ -1,0 +1,178 @@
+//! The columns of a sweep. The CSV, the JSON Lines, the page and the terminal all take them from here.
+
+use serde_json::Value;
+
+use crate::Result;
+use crate::cloud::Source;
+use crate::error::unknown;
+use crate::report::CommandLine;
+use crate::report::numbers::{count, duration, energy, percent, rounded};
+use crate::report::table::Table;
+use crate::study::sweep::{Measured, Objective, Row, Status, Sweep};
+
+type Cell<'a> = Box<dyn Fn(&Row) -> Value + 'a>;
+
+/// The axes, then the rest of the job, its costs, its quality and its standing.
+pub struct Columns<'a> {
+    all: Vec<(&'a str, Cell<'a>)>,
+    /// Those of a short table.
+    brief: Vec<usize>,
+}
+
+impl<'a> Columns<'a> {
+    /// `program` is what the command that reproduces a row starts with.
+    pub fn new(sweep: &'a Sweep, program: &'a str) -> Result<Self> {
+        let mut columns = Self { all: Vec::new(), brief: Vec::new() };
+        for (number, axis) in sweep.axes().enumerate() {
+            columns.add(&axis.key, move |row| as_written(row.cells[number]));
+        }
+        columns.brief.extend(0..columns.all.len());
+        columns.add_job();
+        columns.add_costs();
+        columns.add_quality(sweep.is_scored());
+        columns.add("pareto", |row| row.is_on_front);
+        columns.add("status", |row| status_name(row.status));
+        columns.add("note", |row| row.notes.join("; "));
+        columns.add("command", move |row| command(row, program).to_string());
+
+        let number = |name: &str| {
+            columns.names().position(|other| other == name).ok_or_else(|| unknown("column", name, columns.names()))
+        };
+        let usual = sweep.objectives.iter().map(|&objective| column_of(objective));
+        let shown = match &sweep.show {
+            Some(show) => show.each(number)?,
+            None => {
+                ["cycles"].into_iter().chain(usual).chain(["pareto", "status"]).map(number).collect::<Result<_>>()?
+            }
+        };
+        let axes = columns.brief.len();
+        columns.brief.extend(shown.into_iter().filter(|&column| column >= axes));
+        Ok(columns)
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.all.iter().map(|&(name, _)| name)
+    }
+
+    pub(super) fn values(&self, row: &Row) -> Vec<Value> {
+        self.all.iter().map(|(_, cell)| cell(row)).collect()
+    }
+
+    /// The axes and the main results, rounded for reading.
+    pub(super) fn brief(&self, rows: &[&Row]) -> Table {
+        let mut table = Table::default();
+        for (name, cell) in self.brief.iter().map(|&column| &self.all[column]) {
+            table.column(name.replace("seconds", "latency").replace("_joules", ""), rows, |row| {
+                readable(name, &cell(row))
+            });
+        }
+        table
+    }
+
+    fn add_job(&mut self) {
+        self.add("sampler", |row| row.options.sampler.clone());
+        self.add("cloud", |row| row.options.cloud.clone());
+        self.add("order", |row| row.options.order.to_string());
+        self.add("points", |row| row.points);
+        self.add("samples", |row| as_written(&row.options.samples_text()));
+        self.add("group", |row| as_written(&row.options.groups.join(";")));
+        self.measure("gpes", |measured| measured.gpes);
+        self.add("frames", |row| row.frames);
+    }
+
+    fn add_costs(&mut self) {
+        let rate = |hits: f64, accesses: f64| (accesses > 0.0).then(|| hits / accesses);
+        self.measure("cycles", |measured| measured.cost.cycles.round() as u64);
+        self.objective(Objective::Latency);
+        self.measure("worst_cycles", |measured| measured.cost.worst_cycles);
+        self.measure("worst_seconds", |measured| measured.chip.seconds(measured.cost.worst_cycles as f64));
+        self.measure("sampling_seconds", |measured| measured.chip.seconds(measured.cost.sampling_cycles));
+        self.objective(Objective::Energy);
+        self.objective(Objective::Area);
+        self.measure("instructions", |measured| measured.cost.instructions.round() as u64);
+        self.measure("waiting", |measured| measured.cost.waiting);
+        self.measure("l1_misses", |measured| measured.cost.l1_misses.round() as u64);
+        self.measure("l1_hit_rate", move |measured| rate(measured.cost.l1_hits, measured.cost.l1_accesses));
+        self.measure("l2_hit_rate", move |measured| rate(measured.cost.l2_hits, measured.cost.l2_accesses));
+    }
+
+    fn add_quality(&mut self, is_scored: bool) {
+        self.objective(Objective::Coverage);
+        self.measure("untouched", |measured| measured.cost.untouched);
+        if is_scored {
+            self.objective(Objective::Accuracy);
+            self.measure("accuracy_std", |measured| measured.accuracy.as_ref().map(|(accuracy, _)| accuracy.std));
+            self.measure("accuracy_loss", |measured| measured.accuracy.as_ref().map(|&(_, loss)| loss));
+        }
+    }
+
+    /// Unless an axis has the name already.
+    fn add<T: Into<Value>>(&mut self, name: &'a str, cell: impl Fn(&Row) -> T + 'a) {
+        if self.names().all(|other| other != name) {
+            self.all.push((name, Box::new(move |row| cell(row).into())));
+        }
+    }
+
+    fn measure<T: Into<Value>>(&mut self, name: &'a str, cell: impl Fn(&Measured) -> T + 'a) {
+        self.add(name, move |row| row.measured.as_ref().map(&cell));
+    }
+
+    fn objective(&mut self, objective: Objective) {
+        self.add(column_of(objective), move |row| row.value(objective));
+    }
+}
+
+fn column_of(objective: Objective) -> &'static str {
+    match objective {
+        Objective::Latency => "seconds",
+        Objective::Energy => "energy_joules",
+        Objective::Area => "area_mm2",
+        Objective::Accuracy => "accuracy",
+        Objective::Coverage => "coverage_radius",
+    }
+}
+
+fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Ok => "ok",
+        Status::Over => "over",
+        Status::Reordered => "reordered",
+        Status::Unscored => "unscored",
+        Status::Impossible => "impossible",
+    }
+}
+
+fn command(row: &Row, program: &str) -> CommandLine {
+    let mut command = CommandLine::new(program).word("run").option("cloud", &row.source.to_string());
+    if let Source::File { floats_per_point: Some(floats), .. } = row.source {
+        command = command.option("floats-per-point", &floats.to_string());
+    }
+    row.options.arguments().iter().fold(command, |command, (name, value)| command.option(name, value))
+}
+
+/// A number where the text is exactly one.
+fn as_written(text: &str) -> Value {
+    let number = text.parse::<serde_json::Number>().ok().filter(|number| number.to_string() == text);
+    if text.is_empty() { Value::Null } else { number.map_or_else(|| text.into(), Value::Number) }
+}
+
+pub fn exact(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+fn readable(name: &str, value: &Value) -> String {
+    match (value.as_u64(), value.as_f64(), value) {
+        (Some(whole), ..) => count(whole),
+        (_, Some(seconds), _) if name.ends_with("seconds") => duration(seconds),
+        (_, Some(joules), _) if name.ends_with("joules") => energy(joules),
+        (_, Some(share), _) if name.ends_with("hit_rate") || name == "waiting" => percent(share),
+        (_, Some(score), _) if name.starts_with("accuracy") => format!("{score:.3}"),
+        (_, Some(number), _) => rounded(number),
+        (.., Value::Bool(flag)) => if *flag { "yes" } else { "" }.into(),
+        _ => exact(value),
+    }
+}

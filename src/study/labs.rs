@@ -1,0 +1,81 @@
+//! A student's files for the labs of `docs/labs`. The sweeps are the same for all; the cloud and the machine are not.
+
+use std::path::Path;
+
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+use rand_pcg::Pcg64Mcg;
+
+use crate::cloud::room::{Scan, Scanner};
+use crate::cloud::{Source, Writer};
+use crate::error::require;
+use crate::{Error, Result, files};
+
+macro_rules! sweeps {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../docs/labs/sweeps/", $name, ".toml")))),*] };
+}
+
+/// Each name starts with its lab's number.
+pub const SWEEPS: [(&str, &str); 9] =
+    sweeps!("1-sizes" "1-ways" "2-scaling" "2-queues" "2-tiles" "3-samplers" "3-orders" "4-fps" "4-pruned-fps");
+
+/// What a seed stands for.
+pub struct Student {
+    pub seed: u64,
+    pub points: usize,
+    pub line_size: usize,
+    pub bank_size: usize,
+    pub ways: usize,
+}
+
+impl Student {
+    pub fn new(seed: u64) -> Self {
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        // From 32 to 96 KiB of FPS's data, in whole lines of any size below.
+        let points = 32 * random.random_range(65..=190_u32) as usize;
+        let mut one_of = |choices: [usize; 3]| *choices.choose(&mut random).expect("there are choices");
+        Self {
+            seed,
+            points,
+            line_size: one_of([32, 64, 128]),
+            bank_size: one_of([2048, 4096, 8192]),
+            ways: one_of([2, 4, 8]),
+        }
+    }
+
+    /// Writes nothing if a file of one of the names holds something else, such as the student's own changes.
+    pub fn write_files(&self, folder: &Path) -> Result<()> {
+        require!(!folder.is_file(), "{} is a file; name a folder", folder.display());
+        let mut contents =
+            vec![("cloud.ply".to_string(), self.cloud()?), ("machine.toml".into(), self.machine().into())];
+        contents.extend(SWEEPS.map(|(name, text)| (format!("{name}.toml"), text.into())));
+        for (path, bytes) in contents.iter().map(|(name, bytes)| (folder.join(name), bytes)) {
+            require!(
+                !path.exists() || std::fs::read(&path).is_ok_and(|there| there == *bytes),
+                "{} exists and differs from this seed's; move it, or name another --out",
+                path.display()
+            );
+        }
+        contents.iter().try_for_each(|(name, bytes)| files::write_atomically(&folder.join(name), bytes))
+    }
+
+    fn machine(&self) -> String {
+        let Self { seed, line_size, bank_size, ways, .. } = self;
+        format!(
+            "# The machine of lab seed {seed}.\nversion = 1\nextends = \"transmuter\"\nline_size = {line_size}\n\n\
+             [l1]\nbank_size = {bank_size}\nways = {ways}\n"
+        )
+    }
+
+    fn cloud(&self) -> Result<Vec<u8>> {
+        let room = Source::Room { seed: self.seed, scan: Scan::new(Scanner::Spinning) }.load()?.thinned(self.points)?;
+        let scratch = scratch_folder()?;
+        let path = scratch.path().join("cloud.ply");
+        Writer::new(&path)?.write(&room.points().iter().map(|point| point.map(f64::from)).collect::<Vec<_>>())?;
+        std::fs::read(&path).map_err(|cause| Error::reading(&path, cause))
+    }
+}
+
+/// A folder that goes when it is dropped.
+pub fn scratch_folder() -> Result<tempfile::TempDir> {
+    tempfile::tempdir().map_err(|cause| Error::writing(&std::env::temp_dir(), cause))
+}

@@ -1,0 +1,111 @@
+//! The experiments behind `tilesim report`: those of the two papers, and ours beyond them.
+
+mod experiments;
+mod trials;
+
+pub use experiments::{Experiment, GPES, LARGE, POINTS, SAMPLES};
+
+use super::validation::{self, Check};
+use super::{Exam, Input, Judge, Run, Score, Sizes};
+use crate::cloud::{Order, Source};
+use crate::kernels::Registry;
+use crate::machine::Config;
+use crate::{Progress, Result};
+
+/// What to survey.
+pub struct Brief<'a> {
+    pub registry: &'a Registry,
+    pub config: &'a Config,
+    pub source: &'a Source,
+    pub order: &'a Order,
+    /// The tasks to score on, each at its own `points` if it has them. The AFPS paper's experiments take the first,
+    /// and the patchifiers the last.
+    pub exams: &'a [Exam<'a>],
+    pub seeds: usize,
+    pub experiments: &'a [Experiment],
+}
+
+/// Everything that a report shows.
+pub struct Survey {
+    /// The whole cloud, in stored order.
+    pub input: Input,
+    pub is_generated: bool,
+    pub machine: Config,
+    pub order: String,
+    /// The name of every sampler there is.
+    pub samplers: Vec<&'static str>,
+    pub experiments: Vec<(Experiment, Vec<Finding>)>,
+    /// By kind of core.
+    pub gem5: Vec<(&'static str, Vec<Check>)>,
+    /// Why there are no scores for a task.
+    pub unscored: Vec<String>,
+    /// Why each trial that this cloud or machine rules out was left out.
+    pub left_out: Vec<String>,
+}
+
+/// A run, and the score of the same sampler, sizes, order and grouper.
+#[derive(Clone)]
+pub struct Finding {
+    pub run: Run,
+    pub score: Option<Score>,
+    /// The number of the task that gave the score, and the name of its model.
+    pub task: Option<(usize, String)>,
+}
+
+/// A judge, with the sizes that it scores at.
+struct Task {
+    judge: Judge,
+    sizes: Sizes,
+}
+
+impl Survey {
+    /// Runs the experiments. Each stops where the cloud or the chip does.
+    pub fn run(brief: &Brief, progress: &dyn Progress) -> Result<Self> {
+        let cloud = brief.source.load()?;
+        let (tasks, unscored) = open_tasks(brief, cloud.points().len(), progress)?;
+        let designer = experiments::Designer::new(brief, cloud.points().len(), &tasks);
+        let designs: Vec<_> = brief.experiments.iter().map(|&experiment| designer.trials(experiment)).collect();
+        let (findings, left_out) = trials::run_all(&designs, brief, &cloud, &tasks, progress)?;
+
+        let cores = validation::CORES.iter().filter(|_| brief.experiments.contains(&Experiment::Gem5));
+        Ok(Self {
+            is_generated: matches!(brief.source, Source::Room { .. }),
+            machine: brief.config.clone(),
+            order: brief.order.to_string(),
+            samplers: brief.registry.sampler_names().collect(),
+            experiments: brief.experiments.iter().copied().zip(findings).collect(),
+            gem5: cores.map(|&core| Ok((core, validation::check_kernels(core, progress)?))).collect::<Result<_>>()?,
+            unscored,
+            left_out,
+            input: Input::new(brief.source, cloud, &Order::default()),
+        })
+    }
+
+    /// Nothing for an experiment that did not run.
+    pub fn findings(&self, wanted: Experiment) -> &[Finding] {
+        self.experiments.iter().find(|(experiment, _)| *experiment == wanted).map_or(&[], |(_, findings)| findings)
+    }
+}
+
+/// Those that can score a cloud of `size` points, and the reason for each that cannot.
+fn open_tasks(brief: &Brief, size: usize, progress: &dyn Progress) -> Result<(Vec<Task>, Vec<String>)> {
+    if brief.exams.is_empty() {
+        return Ok((Vec::new(), vec!["this tilesim was built without the `model` feature".into()]));
+    }
+    let (mut tasks, mut unscored) = (Vec::new(), Vec::new());
+    for exam in brief.exams.iter().filter(|_| brief.experiments.iter().any(|experiment| experiment.has_scores())) {
+        let judge = Judge::open(exam, progress)?;
+        let own = judge.sizes();
+        // Training never showed it a cloud of under a quarter of its size.
+        let fewest = (own.points / 4).max(own.samples);
+        if size < fewest {
+            let name = judge.name();
+            unscored.push(format!(
+                "the cloud has {size} points, and {name} needs {fewest} for a score that means anything"
+            ));
+        } else {
+            tasks.push(Task { judge, sizes: Sizes { points: exam.points.unwrap_or(own.points).min(size), ..own } });
+        }
+    }
+    Ok((tasks, unscored))
+}

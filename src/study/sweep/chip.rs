@@ -1,0 +1,51 @@
+//! What a sweep remembers of a machine. A whole [`Config`] for each of many points would not fit in memory.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::options::Options;
+use super::store::{Key, Outcome};
+use crate::Result;
+use crate::error::require;
+use crate::machine::Config;
+
+#[derive(Clone)]
+pub struct Chip {
+    /// Of every resolved key.
+    pub(super) key: Key,
+    pub(super) gpes: usize,
+    pub(super) area_mm2: f64,
+    pub(super) interpolated_levels: Vec<&'static str>,
+    clock_mhz: usize,
+}
+
+impl Chip {
+    /// That of each of `points`, or why it cannot exist. Each distinct one is resolved once.
+    pub(super) fn of_each(points: &[Options]) -> Vec<Outcome<Self>> {
+        let distinct: HashSet<_> = points.iter().map(|options| (&options.hw, &options.changes)).collect();
+        let resolve = |(hw, changes): (&String, &Vec<String>)| {
+            let config = Config::load(hw, changes).map_err(|error| error.to_string().replace("--set ", ""))?;
+            Ok(Self {
+                key: Key::of(&config),
+                gpes: config.gpes(),
+                area_mm2: config.area_mm2(),
+                interpolated_levels: config.interpolated_levels(),
+                clock_mhz: config.clock_mhz,
+            })
+        };
+        let chips: HashMap<_, _> = distinct.into_par_iter().map(|machine| (machine, resolve(machine))).collect();
+        points.iter().map(|options| chips[&(&options.hw, &options.changes)].clone()).collect()
+    }
+
+    pub(super) fn config(&self, Options { hw, changes, .. }: &Options) -> Result<Config> {
+        let config = Config::load(hw, changes)?;
+        require!(Key::of(&config) == self.key, "{hw} changed during the sweep; run it again");
+        Ok(config)
+    }
+
+    /// As [`Config::seconds`], for a mean too.
+    pub fn seconds(&self, cycles: f64) -> f64 {
+        cycles / (self.clock_mhz as f64 * 1e6)
+    }
+}

@@ -1,0 +1,90 @@
+//! What a sweep keeps of a run and of a score.
+
+use serde::{Deserialize, Serialize};
+
+use crate::study::{Run, Score};
+
+/// Of one frame, or of several: then counts and energy are means, and quality is the worst.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Cost {
+    pub cycles: f64,
+    pub worst_cycles: u64,
+    /// Without grouping and deeper levels.
+    pub sampling_cycles: f64,
+    pub instructions: f64,
+    pub l1_accesses: f64,
+    pub l1_hits: f64,
+    pub l1_misses: f64,
+    pub l2_accesses: f64,
+    pub l2_hits: f64,
+    /// The share of the GPEs' cycles that goes to queues, barriers and idling.
+    pub waiting: f64,
+    pub energy_joules: f64,
+    pub coverage_radius: f32,
+    pub untouched: usize,
+    pub remedy: Option<String>,
+}
+
+impl From<Run> for Cost {
+    fn from(run: Run) -> Self {
+        use crate::machine::Cause::{Barrier, Idle, Queue};
+        let (counts, stalls) = (&run.total.counts, &run.total.gpe_stalls);
+        let sampling = run.phases.iter().filter(|phase| phase.name == Some("sampling"));
+        Self {
+            cycles: counts.cycles as f64,
+            worst_cycles: counts.cycles,
+            sampling_cycles: sampling.map(|phase| phase.counts.cycles as f64).sum(),
+            instructions: counts.instructions as f64,
+            l1_accesses: counts.l1.accesses as f64,
+            l1_hits: counts.l1.hits as f64,
+            l1_misses: counts.l1.misses as f64,
+            l2_accesses: counts.l2.accesses as f64,
+            l2_hits: counts.l2.hits as f64,
+            waiting: (stalls[Queue] + stalls[Barrier] + stalls[Idle]) as f64 / stalls.total().max(1) as f64,
+            energy_joules: run.energy_joules,
+            coverage_radius: run.coverage_radius,
+            untouched: run.untouched,
+            remedy: run.remedy,
+        }
+    }
+}
+
+impl Cost {
+    /// Of at least one frame.
+    pub(super) fn over(frames: &[Self]) -> Self {
+        let mean = |of: fn(&Self) -> f64| frames.iter().map(of).sum::<f64>() / frames.len() as f64;
+        let least_touched = frames.iter().max_by_key(|frame| frame.untouched).unwrap_or(&frames[0]);
+        Self {
+            cycles: mean(|frame| frame.cycles),
+            worst_cycles: frames.iter().map(|frame| frame.worst_cycles).fold(0, u64::max),
+            sampling_cycles: mean(|frame| frame.sampling_cycles),
+            instructions: mean(|frame| frame.instructions),
+            l1_accesses: mean(|frame| frame.l1_accesses),
+            l1_hits: mean(|frame| frame.l1_hits),
+            l1_misses: mean(|frame| frame.l1_misses),
+            l2_accesses: mean(|frame| frame.l2_accesses),
+            l2_hits: mean(|frame| frame.l2_hits),
+            waiting: mean(|frame| frame.waiting),
+            energy_joules: mean(|frame| frame.energy_joules),
+            coverage_radius: frames.iter().map(|frame| frame.coverage_radius).fold(0.0, f32::max),
+            untouched: least_touched.untouched,
+            remedy: least_touched.remedy.clone(),
+        }
+    }
+}
+
+/// A job's task accuracy, which is the same on every machine.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Accuracy {
+    pub mean: f64,
+    pub std: f64,
+    pub metric: String,
+    /// What it is measured on, in words.
+    pub data: String,
+}
+
+impl From<Score> for Accuracy {
+    fn from(score: Score) -> Self {
+        Self { mean: score.mean, std: score.std, metric: score.metric_name().into(), data: score.data }
+    }
+}

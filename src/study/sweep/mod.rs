@@ -1,0 +1,27 @@
+//! Design-space exploration. `docs/sweeps.md` describes the file and the output.
+//!
+//! A sweep flows one way: its `file` gives a `grid` of `options`, which the `plan` turns into distinct tasks. The
+//! `work` puts each task's result into the `store`, and the `rows` are read from there alone. So it makes no difference
+//! to them which process did a task, or when.
+
+mod chip;
+mod cost;
+mod document;
+mod estimate;
+mod file;
+mod frames;
+mod grid;
+mod options;
+mod pareto;
+mod plan;
+mod rows;
+mod store;
+mod work;
+
+pub use cost::{Accuracy, Cost};
+pub use file::Sweep;
+pub use pareto::Objective;
+pub use plan::Plan;
+pub use rows::{Measured, Results, Row, Status};
+pub use store::Store;
+pub use work::{Backlog, Shard};

@@ -1,0 +1,112 @@
+//! The options of one `tilesim run`, as a point of a sweep sets them.
+
+use super::document::whole;
+use crate::Result;
+use crate::cloud::Order;
+use crate::error::require;
+use crate::kernels::{Level, Registry, Stage};
+use crate::machine::Config;
+
+#[derive(Clone)]
+pub struct Options {
+    pub hw: String,
+    /// Each as `KEY=VALUE`.
+    pub changes: Vec<String>,
+    /// As the sweep file names it.
+    pub cloud: String,
+    /// Without it, all.
+    pub points: Option<usize>,
+    pub order: Order,
+    pub sampler: String,
+    /// By level.
+    pub samples: Vec<usize>,
+    pub groups: Vec<String>,
+    pub seed: Option<u64>,
+    /// Without it, all.
+    pub gpes: Option<usize>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            hw: Config::DEFAULT.into(),
+            changes: Vec::new(),
+            cloud: "room".into(),
+            points: None,
+            order: Order::default(),
+            sampler: "fps".into(),
+            samples: vec![512],
+            groups: Vec::new(),
+            seed: None,
+            gpes: None,
+        }
+    }
+}
+
+impl Options {
+    pub const KEYS: [&str; 9] = ["hw", "cloud", "points", "order", "sampler", "samples", "group", "seed", "gpes"];
+
+    /// The spec and the parameter that a key such as `sampler.m` names.
+    pub fn parameter(key: &str) -> Option<(&str, &str)> {
+        key.split_once('.').filter(|(spec, _)| ["sampler", "group"].contains(spec))
+    }
+
+    /// A spec must be set before its parameters.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        let unless = |word: &str| (!value.eq_ignore_ascii_case(word)).then_some(value);
+        match (key, Self::parameter(key)) {
+            ("hw", _) => self.hw = value.into(),
+            ("cloud", _) => self.cloud = value.into(),
+            ("points", _) => self.points = unless("all").map(whole).transpose()?,
+            ("order", _) => self.order = value.parse()?,
+            ("sampler", _) => self.sampler = value.into(),
+            ("samples", _) => self.samples = value.split(',').map(whole).collect::<Result<_>>()?,
+            ("group", _) => {
+                self.groups = unless("none").iter().flat_map(|all| all.split(';')).map(Into::into).collect()
+            }
+            ("seed", _) => self.seed = unless("none").map(whole).transpose()?,
+            ("gpes", _) => self.gpes = unless("all").map(whole).transpose()?,
+            (_, Some(("sampler", name))) => add_parameter(&mut self.sampler, name, value),
+            (_, Some((_, name))) => {
+                require!(!self.groups.is_empty(), "there is no grouper to take it; set `group` too");
+                add_parameter(&mut self.groups[0], name, value);
+            }
+            _ => self.changes.push(format!("{key}={value}")),
+        }
+        Ok(())
+    }
+
+    pub fn stage(&self, registry: &Registry) -> Result<Stage> {
+        let (groupers, levels) = (self.groups.len(), self.samples.len());
+        require!(groupers == 0 || groupers == levels, "{levels} levels of samples cannot take {groupers} groupers");
+        let level = |(number, &samples): (usize, &usize)| {
+            Ok(Level { samples, grouper: self.groups.get(number).map(|spec| registry.grouper(spec)).transpose()? })
+        };
+        let mut deeper: Vec<Level> = self.samples.iter().enumerate().map(level).collect::<Result<_>>()?;
+        let Level { samples, grouper } = deeper.remove(0);
+        Ok(Stage { grouper, seed: self.seed, deeper, ..Stage::new(registry.sampler(&self.sampler)?, samples) })
+    }
+
+    /// The levels' samples, as `--samples` takes them.
+    pub fn samples_text(&self) -> String {
+        self.samples.iter().map(usize::to_string).collect::<Vec<_>>().join(",")
+    }
+
+    /// The names and values of the options of `run`, but for the cloud's.
+    pub fn arguments(&self) -> Vec<(&'static str, String)> {
+        let mut arguments = vec![("hw", self.hw.clone())];
+        arguments.extend(self.changes.iter().map(|change| ("set", change.clone())));
+        arguments.extend(self.gpes.map(|gpes| ("gpes", gpes.to_string())));
+        arguments.extend(self.points.map(|points| ("points", points.to_string())));
+        arguments.extend((self.order != Order::default()).then(|| ("order", self.order.to_string())));
+        arguments.extend([("sampler", self.sampler.clone()), ("samples", self.samples_text())]);
+        arguments.extend(self.groups.iter().map(|group| ("group", group.clone())));
+        arguments.extend(self.seed.map(|seed| ("seed", seed.to_string())));
+        arguments
+    }
+}
+
+fn add_parameter(spec: &mut String, name: &str, value: &str) {
+    let separator = if spec.contains(':') { ',' } else { ':' };
+    spec.push_str(&format!("{separator}{name}={value}"));
+}

@@ -1,0 +1,206 @@
+//! From a sweep file to its points, and the distinct simulations and scores that they need.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Sweep;
+use super::chip::Chip;
+use super::frames::{self, Frame};
+use super::grid::{Choice, Grid};
+use super::options::Options;
+use super::store::{Key, Outcome};
+use crate::cloud::Order;
+use crate::error::{mistake, require};
+use crate::kernels::{Registry, Stage};
+use crate::machine::Config;
+use crate::progress::Tally;
+use crate::study::{Exam, Judge};
+use crate::{Progress, Result};
+
+/// The most points times frames of one sweep.
+const MOST_SIMULATIONS: usize = 2_000_000;
+const DEFAULT_SEEDS: usize = 3;
+
+/// Everything that a sweep has to do. Making it reads every input, and writes nothing.
+pub struct Plan {
+    pub sweep: Sweep,
+    /// Of the whole grid, which may be more than were drawn.
+    pub grid_size: f64,
+    pub(super) points: Vec<Point>,
+    pub(super) frames: Vec<Frame>,
+    pub(super) judge: Option<Judge>,
+    pub(super) seeds: usize,
+    /// Each with the numbers of a point and a frame that need it.
+    pub(super) simulations: BTreeMap<Key, (usize, usize)>,
+    pub(super) scorings: BTreeMap<Key, Scoring>,
+}
+
+pub struct Point {
+    pub choice: Choice,
+    pub options: Options,
+    pub frames: Range<usize>,
+    pub job: Outcome<Job>,
+}
+
+/// A point that can exist, as far as can be told without running it.
+pub struct Job {
+    pub chip: Chip,
+    pub gpes: usize,
+    pub stage: Stage,
+    /// Of the build, the machine and the work, but not of the cloud.
+    key: Key,
+    /// Of its score and of exact FPS's, or why it has none.
+    pub scores: Outcome<[Key; 2]>,
+}
+
+/// One score to find.
+pub struct Scoring {
+    pub stage: Stage,
+    pub points: usize,
+    pub order: Order,
+}
+
+impl Plan {
+    pub fn new(sweep: Sweep, registry: &Registry, progress: &dyn Progress) -> Result<Self> {
+        let grid = Grid::new(&sweep, registry)?;
+        let choices = grid.choices()?;
+        if let Some(hw) = sweep.knob("hw") {
+            sweep.knobs[hw].entry.each(|hw| Config::load(&sweep.file_or_name(hw), &[""; 0]))?;
+        }
+        let (frames, clouds) = read_clouds(&sweep, &choices, progress)?;
+        let judge = sweep.is_scored().then(|| open_judge(&sweep, progress)).transpose()?;
+        let mut defaults = Options::default();
+        if let Some(own) = judge.as_ref().map(Judge::sizes) {
+            let points = frames.iter().map(|frame| frame.size).fold(own.points, usize::min);
+            defaults =
+                Options { points: Some(points), samples: vec![own.samples], groups: vec![own.group], ..defaults };
+        }
+
+        let options = |choice| {
+            let options = grid.options(choice, &defaults)?;
+            Ok(Options { hw: sweep.file_or_name(&options.hw), ..options })
+        };
+        let options: Vec<Options> = choices.iter().map(options).collect::<Result<_>>()?;
+        let (chips, build) = (Chip::of_each(&options), Key::of_build()?);
+        let point = |(choice, options, chip): (Choice, Options, Outcome<Chip>)| {
+            let range = clouds[&options.cloud].clone();
+            let job = |chip| Job::new(chip, &options, &frames[range.clone()], registry, build);
+            let job = chip.and_then(|chip| job(chip).map_err(|error| error.to_string()));
+            Point { choice, options, frames: range, job }
+        };
+        let points: Vec<Point> = (choices, options, chips).into_par_iter().map(point).collect();
+        if let (Err(reason), true) = (&points[0].job, points.iter().all(|point| point.job.is_err())) {
+            return Err(mistake!("{}: no point can exist. The first: {reason}", sweep.path.display()));
+        }
+
+        let (grid_size, seeds) = (grid.size(), sweep.seeds.unwrap_or(DEFAULT_SEEDS));
+        let (simulations, scorings) = (BTreeMap::new(), BTreeMap::new());
+        let mut plan = Self { sweep, grid_size, points, frames, judge, seeds, simulations, scorings };
+        plan.list_simulations();
+        plan.list_scorings(registry, build)?;
+        Ok(plan)
+    }
+
+    /// All points, and those that are already known to be impossible.
+    pub fn count_points(&self) -> (usize, usize) {
+        (self.points.len(), self.points.iter().filter(|point| point.job.is_err()).count())
+    }
+
+    fn list_simulations(&mut self) {
+        for (number, point) in self.points.iter().enumerate() {
+            for (job, frame) in point.job.iter().flat_map(|job| point.frames.clone().map(move |frame| (job, frame))) {
+                self.simulations.entry(job.key_on(&self.frames[frame])).or_insert((number, frame));
+            }
+        }
+    }
+
+    /// A score does not depend on the machine or on the timed cloud, so most points share theirs.
+    fn list_scorings(&mut self, registry: &Registry, build: Key) -> Result<()> {
+        let Some(judge) = &self.judge else { return Ok(()) };
+        let (exam, fps) = (Key::of(&(build, judge.fingerprint(), self.seeds)), registry.sampler("fps")?);
+        for Point { options, frames, job, .. } in &mut self.points {
+            let Ok(job) = job else { continue };
+            let frames = &self.frames[frames.clone()];
+            let points = options.points.unwrap_or(frames[0].size);
+            job.scores = if options.points.is_none() && frames.iter().any(|frame| frame.size != points) {
+                Err("the frames differ in size; set `points`".into())
+            } else if job.stage.grouper.is_none() {
+                Err("the model needs a grouper".into())
+            } else {
+                Ok([job.stage.sampler.clone(), fps.clone()].map(|sampler| {
+                    let stage = Stage { sampler, seed: None, ..job.stage.clone() };
+                    let key = Key::of(&(exam, describe(&stage), points, options.order.to_string()));
+                    self.scorings.entry(key).or_insert_with(|| Scoring { stage, points, order: options.order.clone() });
+                    key
+                }))
+            };
+        }
+        Ok(())
+    }
+}
+
+impl Job {
+    fn new(chip: Chip, options: &Options, frames: &[Frame], registry: &Registry, build: Key) -> Result<Self> {
+        let (gpes, all, stage) = (options.gpes.unwrap_or(chip.gpes), chip.gpes, options.stage(registry)?);
+        require!((1..=all).contains(&gpes), "cannot use {gpes} GPEs: the machine has {all}");
+        let fewest = frames.iter().map(|frame| frame.size).min().unwrap_or(0);
+        let points = options.points.unwrap_or(fewest);
+        require!((1..=fewest).contains(&points), "cannot thin to {points} points: the cloud has {fewest}");
+        require!((1..=points).contains(&stage.samples), "cannot pick {} of {points} points", stage.samples);
+        let key = Key::of(&(build, chip.key, gpes, describe(&stage), options.points, options.order.to_string()));
+        Ok(Self { chip, gpes, stage, key, scores: Err("the sweep names no model".into()) })
+    }
+
+    pub fn key_on(&self, frame: &Frame) -> Key {
+        Key::of(&(self.key, frame.fingerprint))
+    }
+}
+
+/// Every field of a stage, as text.
+fn describe(Stage { sampler, grouper, samples, seed, deeper, group_mode }: &Stage) -> String {
+    let deeper = deeper.iter().map(|level| (level.samples, &level.grouper));
+    let levels = [(*samples, grouper)].into_iter().chain(deeper);
+    let levels: Vec<_> =
+        levels.map(|(samples, grouper)| (samples, grouper.as_ref().map(ToString::to_string))).collect();
+    format!("{sampler} {levels:?} {seed:?} {group_mode:?}")
+}
+
+/// The frames of all clouds that were chosen, and which of them each name stands for.
+type Clouds = (Vec<Frame>, HashMap<String, Range<usize>>);
+
+fn read_clouds(sweep: &Sweep, choices: &[Choice], progress: &dyn Progress) -> Result<Clouds> {
+    let (knob, usual) = (sweep.knob("cloud"), Options::default().cloud);
+    let (mut sources, mut clouds, mut simulations) = (Vec::new(), HashMap::new(), 0);
+    for choice in choices {
+        let entry = knob.map(|knob| (&sweep.knobs[knob].entry, choice[knob].unwrap_or(0)));
+        let name = entry.map_or(&usual, |(entry, value)| &entry.values[value]);
+        if !clouds.contains_key(name) {
+            let first = sources.len();
+            let found = frames::sources(sweep, name);
+            sources.extend(found.map_err(|error| error.at(entry.map_or(name, |(entry, _)| &entry.place)))?);
+            clouds.insert(name.clone(), first..sources.len());
+        }
+        simulations += clouds[name].len();
+        require!(
+            simulations <= MOST_SIMULATIONS,
+            "{}: points times frames are past the limit of {MOST_SIMULATIONS}; take fewer, as with frames = 20",
+            sweep.path.display()
+        );
+    }
+    let tally = Tally::new(progress, "reading clouds", sources.len());
+    Ok((Frame::read_all(sources, || tally.step())?, clouds))
+}
+
+fn open_judge(sweep: &Sweep, progress: &dyn Progress) -> Result<Judge> {
+    let sizes = sweep.knob("points").into_iter().flat_map(|knob| &sweep.knobs[knob].entry.values);
+    let exam = Exam {
+        model: sweep.model.as_deref(),
+        dataset: sweep.dataset.as_deref(),
+        limit: sweep.limit,
+        points: sizes.filter_map(|size| size.parse().ok()).max(),
+        ..Exam::default()
+    };
+    Judge::open(&exam, progress).map_err(|error| error.at(sweep.path.display()))
+}

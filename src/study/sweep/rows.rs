@@ -1,0 +1,176 @@
+//! A finished sweep: a row for each point, judged against the constraints and the other rows.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::chip::Chip;
+use super::cost::Accuracy;
+use super::options::Options;
+use super::plan::{Job, Point};
+use super::store::Outcome;
+use super::{Cost, Objective, Plan, Store, Sweep, pareto};
+use crate::cloud::{Order, Source};
+
+pub struct Results<'a> {
+    pub sweep: &'a Sweep,
+    pub grid_size: f64,
+    /// The model's name, where there are scores.
+    pub model: Option<&'a str>,
+    pub rows: Vec<Row<'a>>,
+}
+
+pub struct Row<'a> {
+    /// Its value on each axis, as the file writes it. Empty for a parameter that does not apply.
+    pub cells: Vec<&'a str>,
+    pub options: &'a Options,
+    /// The cloud, or the slowest frame of a folder.
+    pub source: &'a Source,
+    /// Those that the sampler gets from `source`.
+    pub points: usize,
+    pub frames: usize,
+    /// Nothing for a point that cannot exist.
+    pub measured: Option<Measured<'a>>,
+    pub status: Status,
+    /// Why it has its status, and what else a reader must know.
+    pub notes: Vec<String>,
+    pub is_on_front: bool,
+}
+
+pub struct Measured<'a> {
+    pub chip: &'a Chip,
+    pub gpes: usize,
+    pub cost: Cost,
+    /// With what it loses against exact FPS.
+    pub accuracy: Option<(Accuracy, f64)>,
+}
+
+/// Only a row that is `Ok` can be on the front.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Ok,
+    /// It breaks a constraint.
+    Over,
+    /// Its cloud was reordered for free.
+    Reordered,
+    /// It lacks a score that an objective or a constraint needs.
+    Unscored,
+    Impossible,
+}
+
+impl Plan {
+    /// Nothing while the store lacks a task.
+    pub fn results(&self, store: &Store) -> Option<Results<'_>> {
+        let scores = self.scorings.keys().map(|&key| Some((key, store.get::<Accuracy>(key)?)));
+        let scores: HashMap<_, _> = scores.collect::<Option<_>>()?;
+        let accuracy = |job: &Job| {
+            let [own, exact] = job.scores.clone()?.map(|key| scores[&key].clone());
+            own.and_then(|own| exact.map(|exact| (own.clone(), exact.mean - own.mean)))
+        };
+        let rows = self.points.par_iter().map(|point| self.row(point, store, &accuracy));
+        let mut rows: Vec<Row> = rows.collect::<Option<_>>()?;
+        mark_fronts(&mut rows, &self.sweep.objectives);
+        let model = self.judge.as_ref().map(|judge| judge.name());
+        Some(Results { sweep: &self.sweep, grid_size: self.grid_size, model, rows })
+    }
+
+    fn row<'a>(
+        &'a self,
+        Point { choice, options, frames, job }: &'a Point,
+        store: &Store,
+        accuracy: &dyn Fn(&Job) -> Outcome<(Accuracy, f64)>,
+    ) -> Option<Row<'a>> {
+        let frames = &self.frames[frames.clone()];
+        let costs: Outcome<Vec<Cost>> = match job {
+            Ok(job) => frames.iter().map(|frame| store.get(job.key_on(frame))).collect::<Option<_>>()?,
+            Err(reason) => Err(reason.clone()),
+        };
+        let slowest = costs.iter().flatten().zip(frames).max_by_key(|(cost, _)| cost.worst_cycles);
+        let frame = slowest.map_or(&frames[0], |(_, frame)| frame);
+        let axes = self.sweep.knobs.iter().zip(choice).filter(|(knob, _)| knob.is_axis);
+        let mut row = Row {
+            cells: axes.map(|(knob, value)| value.map_or("", |value| &knob.entry.values[value])).collect(),
+            options,
+            source: &frame.source,
+            points: options.points.unwrap_or(frame.size),
+            frames: frames.len(),
+            measured: None,
+            status: Status::Ok,
+            notes: Vec::new(),
+            is_on_front: false,
+        };
+        match (job, costs) {
+            (Ok(job), Ok(costs)) => row.measure(&self.sweep, job, Cost::over(&costs), accuracy(job)),
+            (_, costs) => row.demote(Status::Impossible, costs.err().unwrap_or_default()),
+        }
+        Some(row)
+    }
+}
+
+impl<'a> Row<'a> {
+    /// Latency is the mean over the frames.
+    pub fn value(&self, objective: Objective) -> Option<f64> {
+        let Measured { chip, cost, accuracy, .. } = self.measured.as_ref()?;
+        match objective {
+            Objective::Latency => Some(chip.seconds(cost.cycles)),
+            Objective::Energy => Some(cost.energy_joules),
+            Objective::Area => Some(chip.area_mm2),
+            Objective::Accuracy => accuracy.as_ref().map(|(accuracy, _)| accuracy.mean),
+            // By way of text, so that it keeps the digits that `run` prints.
+            Objective::Coverage => cost.coverage_radius.to_string().parse().ok(),
+        }
+    }
+
+    /// Less is better, and a row without the value is worst.
+    pub fn penalty(&self, objective: Objective) -> f64 {
+        let sign = if objective == Objective::Accuracy { -1.0 } else { 1.0 };
+        self.value(objective).map_or(f64::INFINITY, |value| sign * value)
+    }
+
+    fn measure(&mut self, sweep: &Sweep, job: &'a Job, cost: Cost, accuracy: Outcome<(Accuracy, f64)>) {
+        let constraints = [
+            ("max_seconds", sweep.max_seconds, Some(job.chip.seconds(cost.worst_cycles as f64))),
+            ("max_area_mm2", sweep.max_area_mm2, Some(job.chip.area_mm2)),
+            ("max_accuracy_loss", sweep.max_accuracy_loss, accuracy.as_ref().ok().map(|(_, loss)| *loss)),
+        ];
+        for (name, most, value) in constraints {
+            if most.zip(value).is_some_and(|(most, value)| value > most) {
+                self.demote(Status::Over, format!("past {name}"));
+            }
+        }
+        if self.options.order != Order::default() {
+            match sweep.sensor_orders.contains(&self.options.order) {
+                true => self.notes.push("the sort was not timed: the sensor delivers this order".into()),
+                false => self.demote(Status::Reordered, "the sort was not timed".into()),
+            }
+        }
+        if let (Err(reason), true) = (&accuracy, sweep.is_scored()) {
+            let is_needed = sweep.max_accuracy_loss.is_some() || sweep.objectives.contains(&Objective::Accuracy);
+            self.demote(if is_needed { Status::Unscored } else { Status::Ok }, format!("no score: {reason}"));
+        }
+        self.notes.extend(cost.remedy.iter().map(|remedy| format!("it leaves points untouched: {remedy}")));
+        let interpolated = &job.chip.interpolated_levels;
+        self.notes.extend(interpolated.iter().map(|level| format!("the costs of an {level} bank are interpolated")));
+        self.measured = Some(Measured { chip: &job.chip, gpes: job.gpes, cost, accuracy: accuracy.ok() });
+    }
+
+    /// The first fault gives the status.
+    fn demote(&mut self, status: Status, note: String) {
+        if self.status == Status::Ok {
+            self.status = status;
+        }
+        self.notes.push(note);
+    }
+}
+
+/// Each cloud has a front of its own: a design cannot win by being given an easier scene.
+fn mark_fronts(rows: &mut [Row], objectives: &[Objective]) {
+    let mut candidates: Vec<&mut Row> = rows.iter_mut().filter(|row| row.status == Status::Ok).collect();
+    candidates.sort_by_key(|row| &row.options.cloud);
+    for rivals in candidates.chunk_by_mut(|a, b| a.options.cloud == b.options.cloud) {
+        let penalties = |row: &Row| objectives.iter().map(|&objective| row.penalty(objective)).collect();
+        for winner in pareto::front(&rivals.iter().map(|row| penalties(row)).collect::<Vec<_>>()) {
+            rivals[winner].is_on_front = true;
+        }
+    }
+}

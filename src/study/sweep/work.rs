@@ -1,0 +1,147 @@
+//! Does the tasks that the store lacks.
+
+use std::hash::{BuildHasher, RandomState};
+use std::str::FromStr;
+
+use crossbeam::queue::SegQueue;
+use rayon::prelude::*;
+use serde::de::DeserializeOwned;
+
+use super::cost::Accuracy;
+use super::plan::{Job, Point, Scoring};
+use super::store::Key;
+use super::{Cost, Plan, Store};
+use crate::cloud::{Cloud, Order};
+use crate::error::mistake;
+use crate::machine::Config;
+use crate::progress::Tally;
+use crate::study::{Input, simulate};
+use crate::{Error, Progress, Result};
+
+/// One of several equal shares of a sweep's tasks, written `I/N` with I from 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl Shard {
+    pub const ALL: Self = Self { number: 1, count: 1 };
+
+    /// Keys are hashes, so dealing them in order spreads the slow tasks evenly.
+    fn missing<'a, T: DeserializeOwned>(self, keys: impl Iterator<Item = &'a Key>, store: &Store) -> Vec<Key> {
+        let share: Vec<Key> = keys.skip(self.number - 1).step_by(self.count).copied().collect();
+        share.into_par_iter().filter(|&key| store.get::<T>(key).is_none()).collect()
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let read =
+            |(number, count): (&str, &str)| Some(Self { number: number.parse().ok()?, count: count.parse().ok()? });
+        let shard = text.split_once('/').and_then(read).filter(|shard| (1..=shard.count).contains(&shard.number));
+        shard.ok_or_else(|| mistake!("write I/N with I from 1 to N, as in 1/3, 2/3 and 3/3"))
+    }
+}
+
+/// Tasks that are still to do.
+pub struct Backlog {
+    pub simulations: Vec<Key>,
+    pub scorings: Vec<Key>,
+}
+
+impl Backlog {
+    pub fn count(&self) -> usize {
+        self.simulations.len() + self.scorings.len()
+    }
+}
+
+/// A frame's number, the points that it is thinned to, and their order.
+type Preparation<'a> = (usize, Option<usize>, &'a Order);
+
+impl Plan {
+    pub fn backlog(&self, store: &Store, shard: Shard) -> Backlog {
+        Backlog {
+            simulations: shard.missing::<Cost>(self.simulations.keys(), store),
+            scorings: shard.missing::<Accuracy>(self.scorings.keys(), store),
+        }
+    }
+
+    /// The distinct simulations and scores that the points need.
+    pub fn count_tasks(&self) -> (usize, usize) {
+        (self.simulations.len(), self.scorings.len())
+    }
+
+    /// Stores each result as soon as it has it.
+    pub fn work(&self, backlog: &Backlog, store: &Store, progress: &dyn Progress) -> Result<()> {
+        // Each process takes its own order and skips what is done, so that two in one folder share the work.
+        let chance = RandomState::new();
+        let mut scorings = backlog.scorings.clone();
+        scorings.sort_by_cached_key(|key| chance.hash_one(key));
+        let tally = Tally::new(progress, "scoring", scorings.len());
+        for key in scorings {
+            if store.get::<Accuracy>(key).is_none() {
+                store.put(key, self.score(&self.scorings[&key], self.seeds))?;
+            }
+            tally.step();
+        }
+
+        let mut simulations = backlog.simulations.clone();
+        simulations.sort_by_cached_key(|&key| {
+            let (frame, points, order) = self.preparation(key);
+            [chance.hash_one(frame), chance.hash_one((points, order.to_string())), chance.hash_one(key)]
+        });
+        let (tally, queue) = (Tally::new(progress, "simulating", simulations.len()), SegQueue::new());
+        simulations.into_iter().for_each(|key| queue.push(key));
+        let stop_the_others = |_: &Error| while queue.pop().is_some() {};
+        rayon::broadcast(|_| self.drain(&queue, store, &tally).inspect_err(stop_the_others)).into_iter().collect()
+    }
+
+    /// One thread's work. Neighbours in `queue` mostly have the same input, so it keeps the last.
+    fn drain(&self, queue: &SegQueue<Key>, store: &Store, tally: &Tally) -> Result<()> {
+        let mut last_cloud: Option<(usize, Cloud)> = None;
+        let mut last_input: Option<(Preparation, Input)> = None;
+        while let Some(key) = queue.pop() {
+            if store.get::<Cost>(key).is_none() {
+                let wanted @ (frame, points, _) = self.preparation(key);
+                let input = remember(&mut last_input, wanted, || {
+                    let cloud = remember(&mut last_cloud, frame, || self.frames[frame].load())?;
+                    self.input(key, cloud, points.unwrap_or(cloud.points().len()))
+                })?;
+                let (config, job) = self.job(key)?;
+                store.put(key, simulate(&config, job.gpes, input, &job.stage, &()).map(Cost::from))?;
+            }
+            tally.step();
+        }
+        Ok(())
+    }
+
+    pub(super) fn score(&self, Scoring { stage, points, order }: &Scoring, seeds: usize) -> Result<Accuracy> {
+        let judge = self.judge.as_ref().expect("only a sweep with a judge has scorings");
+        judge.score(stage, *points, order, seeds, &()).map(Accuracy::from)
+    }
+
+    pub(super) fn input(&self, simulation: Key, cloud: &Cloud, points: usize) -> Result<Input> {
+        let (frame, _, order) = self.preparation(simulation);
+        Ok(Input::new(&self.frames[frame].source, cloud.thinned(points)?, order))
+    }
+
+    pub(super) fn job(&self, simulation: Key) -> Result<(Config, &Job)> {
+        let Point { options, job, .. } = &self.points[self.simulations[&simulation].0];
+        let job = job.as_ref().expect("only a job has simulations");
+        Ok((job.chip.config(options)?, job))
+    }
+
+    pub(super) fn preparation(&self, simulation: Key) -> Preparation<'_> {
+        let (point, frame) = self.simulations[&simulation];
+        (frame, self.points[point].options.points, &self.points[point].options.order)
+    }
+}
+
+/// The value in `slot`, made anew unless it is for `key`.
+fn remember<K: PartialEq, V>(slot: &mut Option<(K, V)>, key: K, make: impl FnOnce() -> Result<V>) -> Result<&V> {
+    let value = slot.take().filter(|(last, _)| *last == key).map_or_else(make, |(_, value)| Ok(value))?;
+    Ok(&slot.insert((key, value)).1)
+}
