@@ -75,8 +75,10 @@ impl Cells {
             Err(_) => {
                 let with_point: Vec<u8> = text.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect();
                 require!(!text.is_empty(), "column {} is missing, and a point needs x, y and z", column + 1);
-                let value = fast_float2::parse(with_point)
-                    .map_err(|_| mistake!("`{}` in column {} is not a number", excerpt(text), column + 1))?;
+                let value = fast_float2::parse(with_point).map_err(|_| {
+                    let advice = if looks_like_number(text) { "; save it without thousands separators" } else { "" };
+                    mistake!("`{}` in column {} is not a number{advice}", excerpt(text), column + 1)
+                })?;
                 self.has_seen_comma = true;
                 value
             }
@@ -88,6 +90,12 @@ impl Cells {
         );
         Ok(value)
     }
+}
+
+/// Whether it is a number, however its digits are grouped and whatever marks its decimals.
+pub fn looks_like_number(text: &[u8]) -> bool {
+    let digits = String::from_utf8_lossy(text).replace([',', '.', '\'', '\u{a0}', '\u{202f}'], "");
+    fast_float2::parse::<f64, _>(digits).is_ok()
 }
 
 /// Reads the `count` records that a header has promised, one to a line, with `width` values or more.

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 
-use super::cells::{Cells, Separator};
+use super::cells::{Cells, Separator, looks_like_number};
 use super::header::Heading;
 use super::lines::Lines;
 use super::{Contents, Fields, Input, check_count};
@@ -117,7 +117,8 @@ fn layout_of(line: &[u8], headings: &[Heading], request: &Request) -> Result<Opt
     for (separator, separator_name) in SEPARATORS.into_iter().filter(|_| !is_filler(line)) {
         let mut cells = Cells::default();
         cells.split(line, separator);
-        let numbers: Vec<usize> = (0..cells.len()).filter(|&column| is_number(cells.text(line, column))).collect();
+        let numbers: Vec<usize> =
+            (0..cells.len()).filter(|&column| looks_like_number(cells.text(line, column))).collect();
         if numbers.len() < 2 {
             continue;
         }
@@ -145,15 +146,17 @@ fn layout_of(line: &[u8], headings: &[Heading], request: &Request) -> Result<Opt
     Ok(best.map(|(_, layout)| layout))
 }
 
-fn is_number(text: &[u8]) -> bool {
-    let mut cell = Cells::default();
-    cell.split(text, Separator::Byte(b'\n')) && cell.number(text, 0).is_ok()
-}
-
 /// A comment, or a row of empty cells. 0x1A is the end-of-file mark of old Windows programs.
 fn is_filler(line: &[u8]) -> bool {
-    matches!(line.trim_ascii_start(), [b'#' | b'%', ..] | [b'/', b'/', ..])
+    matches!(line.trim_ascii_start(), [b'#' | b'%', ..] | [b'/', b'/', ..]) && !starts_with_failed_formula(line)
         || line.iter().all(|byte| b" \t,;|\"\x1a".contains(byte))
+}
+
+/// A spreadsheet's `#DIV/0!` or `#N/A` would pass for a comment, and its row would be lost.
+fn starts_with_failed_formula(line: &[u8]) -> bool {
+    let Some(end) = line.iter().position(|byte| b",;\t| ".contains(byte)) else { return false };
+    let is_error = matches!(&line[..end], [b'#', b'A'..=b'Z', .., b'!' | b'?'] | [b'#', b'N', b'/', _] | b"#NV");
+    is_error && matches!(line[end + 1..].trim_ascii_start(), [b'0'..=b'9' | b'-' | b'#', ..])
 }
 
 fn lone_count(line: &[u8]) -> Option<u64> {

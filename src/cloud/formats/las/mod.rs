@@ -1,26 +1,25 @@
 //! LAS and LAZ files, with their scale and offset applied.
 
-use las::{PointDataBuilder, Reader};
+mod sizes;
 
-use super::{Contents, Input, check_count, unreadable};
+use std::io::Seek;
+
+use las::{PointDataBuilder, Reader, ReaderOptions};
+
+use super::{Contents, Input, unreadable};
 use crate::Result;
 use crate::cloud::{Extra, Request};
 use crate::error::{mistake, require};
 
 const BYTES_AT_ONCE: u64 = 32 << 20;
 
-pub fn read(input: Input, request: &Request) -> Result<Contents> {
-    let file_size = input.get_ref().metadata().map_err(unreadable)?.len();
-    let mut reader =
-        Reader::new(input).map_err(|cause| mistake!("the LAS header is damaged, or the file is cut short: {cause}"))?;
+pub fn read(mut input: Input, request: &Request) -> Result<Contents> {
+    let options = ReaderOptions::default().with_laz_parallelism(sizes::check(&mut input)?);
+    input.rewind().map_err(unreadable)?;
+    let mut reader = Reader::with_options(input, options).map_err(sizes::damaged_header)?;
     let header = reader.header().clone();
-    let (count, format) = (check_count(header.number_of_points())?, header.point_format());
+    let (count, format) = (header.number_of_points() as usize, header.point_format());
     let record_size = u64::from(format.len());
-    if !format.is_compressed {
-        let start = header.clone().into_raw().map_err(unreadable)?.offset_to_point_data;
-        let held = file_size.saturating_sub(start.into()) / record_size;
-        require!(held >= count as u64, "the file ends in record {} of {count}", held + 1);
-    }
 
     let mut contents =
         Contents::new(format!("{} {}", if format.is_compressed { "LAZ" } else { "LAS" }, header.version()));

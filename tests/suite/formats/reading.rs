@@ -1,0 +1,136 @@
+//! Valid files give the right points.
+
+use std::path::Path;
+
+use tilesim::cloud::{Cloud, Extra, Inspection, Request, UNLABELLED};
+
+use super::samples::{self, Row, Sample};
+use super::{Scratch, read};
+use crate::support::{native, stage};
+
+const UTM: Row = [512_345.0, 5_800_000.0, 130.0];
+
+fn in_utm(rows: &[Row]) -> Vec<Row> {
+    rows.iter().map(|row| [0, 1, 2].map(|axis| row[axis] + UTM[axis])).collect()
+}
+
+fn fps(cloud: &Cloud, samples: usize) -> Vec<u32> {
+    native(&stage("fps", samples), cloud.points()).picks.iter().map(|&pick| cloud.indices()[pick as usize]).collect()
+}
+
+fn rows_of(cloud: &Cloud) -> Vec<Row> {
+    cloud.points().iter().map(|point| [0, 1, 2].map(|axis| cloud.origin()[axis] + f64::from(point[axis]))).collect()
+}
+
+fn assert_all_hold(samples: Vec<Sample>, rows: &[Row], picks: &[u32]) {
+    let scratch = Scratch::new();
+    for (name, contents) in samples {
+        let cloud = read(&scratch.write(name, contents));
+        assert!(rows_of(&cloud) == rows, "{name} has other points");
+        assert_eq!(fps(&cloud, picks.len()), picks, "{name}");
+    }
+}
+
+#[test]
+fn every_format_gives_the_same_points_and_picks_at_the_origin_and_in_utm() {
+    let rows = samples::cloud(500);
+    let cloud = Cloud::new(&rows).unwrap();
+    assert_eq!(cloud.origin(), [0.0; 3]);
+    assert_all_hold(samples::all(&rows), &rows, &fps(&cloud, 200));
+    assert_all_hold(samples::precise(&in_utm(&rows)), &in_utm(&rows), &fps(&cloud, 200));
+}
+
+#[test]
+fn holes_are_dropped_and_counted_while_duplicates_stay_and_indices_refer_to_the_file() {
+    let header = samples::pcd("x y z label", "4 4 4 4", "F F F I", "1 1 1 1", 6, "ascii");
+    let organised = header.replace("WIDTH 6\nHEIGHT 1", "WIDTH 3\nHEIGHT 2");
+    let scratch = Scratch::new();
+    let cloud =
+        read(&scratch.write("a.pcd", organised + "nan nan nan 0\n1 0 0 4\n1 0 0 5\n0 inf 0 0\n9 0 0 -1\n4 0 0 6\n"));
+    assert_eq!((cloud.indices(), cloud.dropped()), (&[1, 2, 4, 5][..], 2));
+    assert_eq!(cloud.labels().unwrap(), [4, 5, UNLABELLED, 6]);
+    assert_eq!(scratch.output("sample --cloud a.pcd --sampler fps --samples 4"), "1\n4\n5\n2\n");
+}
+
+#[test]
+fn pcd_coordinates_may_be_of_any_numeric_type() {
+    let header = samples::pcd("x y z", "1 2 8", "I U I", "1 1 1", 1, "binary");
+    let record = [&(-3i8).to_le_bytes()[..], &40_000u16.to_le_bytes(), &(-5i64).to_le_bytes()].concat();
+    let cloud = read(&Scratch::new().write("a.pcd", [header.into(), record].concat()));
+    assert_eq!(rows_of(&cloud), [[-3.0, 40_000.0, -5.0]]);
+}
+
+#[test]
+fn an_option_sets_the_width_of_a_raw_file_and_the_output_names_it() {
+    let scratch = Scratch::new();
+    let helix = (0..1000u16).map(|i| f32::from(i) / 100.0).flat_map(|t| [9.0 * t.cos(), 9.0 * t.sin(), t, 0.5, 31.0]);
+    scratch.write("a.bin", helix.flat_map(f32::to_le_bytes).collect::<Vec<_>>());
+    scratch.assert_refused("inspect a.bin", &["a.bin", "look like 5", "--floats-per-point"]);
+    let profile = scratch.output("inspect a.bin --floats-per-point 5");
+    assert!(profile.contains("raw, 5 floats a point") && profile.contains("1,000"), "{profile}");
+}
+
+#[test]
+fn picks_are_written_with_their_original_coordinates() {
+    let scratch = Scratch::new();
+    let rows: Vec<Row> = in_utm(&samples::cloud(50)).iter().map(|row| row.map(|value| value + 0.001)).collect();
+    scratch.write("in.xyz", rows.iter().map(|[x, y, z]| format!("{x} {y} {z}\n")).collect::<String>());
+    for name in ["out.ply", "out.pcd", "out.npy", "out.csv"] {
+        let picks =
+            scratch.output(&format!("sample --cloud in.xyz --order morton --sampler fps --samples 9 --out {name}"));
+        let expected: Vec<Row> = picks.lines().map(|index| rows[index.parse::<usize>().unwrap()]).collect();
+        let written = tilesim::cloud::Source::new(scratch.path(name).to_str().unwrap(), None).unwrap();
+        assert_eq!(written.original_points(&(0..9).collect::<Vec<_>>()).unwrap(), expected, "{name}");
+    }
+    scratch.assert_refused("sample --cloud out.csv --sampler fps --samples 2 --out out.csv", &["replace the input"]);
+}
+
+#[test]
+fn a_surface_is_sampled_by_area() {
+    // A unit square at z = 0, and a triangle of three times its area at z = 1.
+    let mesh = "OFF\n7 2 0\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n0 0 1\n3 0 1\n0 2 1\n4 0 1 2 3\n3 4 5 6\n";
+    let request = Request { surface_points: Some(8000), extra: Some(Extra::Normals), ..Request::default() };
+    let cloud = request.read(&Scratch::new().write("a.off", mesh)).unwrap();
+    let triangle: Vec<_> = cloud.points().iter().filter(|point| point[2] > 0.5).collect();
+    assert!((triangle.len() as f32 / 8000.0 - 0.75).abs() < 0.02);
+    let centroid = [0, 1].map(|axis| triangle.iter().map(|point| point[axis]).sum::<f32>() / triangle.len() as f32);
+    assert!((centroid[0] - 1.0).abs() < 0.03 && (centroid[1] - 2.0 / 3.0).abs() < 0.03, "{centroid:?}");
+    assert!(cloud.extras().unwrap().iter().all(|&normal| normal == [0.0, 0.0, 1.0]));
+}
+
+#[test]
+fn colours_come_from_named_columns_or_from_a_packed_field() {
+    let (scratch, request) = (Scratch::new(), Request { extra: Some(Extra::Colour), ..Request::default() });
+    let packed = samples::pcd("x y z rgb", "4 4 4 4", "F F F F", "1 1 1 1", 1, "ascii");
+    for (name, contents) in [
+        ("a.csv", "x,y,z,B,G,R\n1,2,3,0,51,255\n".into()),
+        ("a.txt", "1 2 3 255 51 0\n".into()),
+        ("a.pcd", format!("{packed}1 2 3 {}\n", 0xff_33_00)),
+        ("old.pcd", format!("{packed}1 2 3 {:e}\n", f32::from_bits(0xff_33_00))),
+    ] {
+        assert_eq!(
+            request.read(&scratch.write(name, contents)).unwrap().extras().unwrap(),
+            [[1.0, 0.2, 0.0]],
+            "{name}"
+        );
+    }
+}
+
+/// The counts and picks were computed with NumPy, in f64.
+#[test]
+#[ignore = "needs the real scans"]
+fn real_scans_have_their_known_counts_and_picks() {
+    for (name, counts, picks) in [
+        ("kitti_000000.bin", [115_384, 115_384, 115_384], [0, 16313, 6298, 16040, 11693, 1076]),
+        ("nuscenes.pcd.bin", [34_688, 34_688, 31_219], [0, 18943, 9816, 24343, 14430, 31738]),
+        ("velodyne32.pcd", [69_088, 69_088, 64_057], [0, 31771, 37945, 28349, 44031, 32507]),
+        ("depth_camera.pcd", [307_200, 249_647, 249_647], [17975, 305_253, 270_753, 22158, 178_825, 83898]),
+        ("room_2d_lidar.pcd", [112_586, 112_586, 56_159], [0, 101_779, 49468, 6341, 90956, 106_051]),
+        ("autzen.las", [110_000, 110_000, 110_000], [0, 109_534, 56733, 40677, 10625, 109_850]),
+    ] {
+        let cloud = read(&Path::new("../shared/data/scans").join(name));
+        let finite = cloud.points().len();
+        assert_eq!([finite + cloud.dropped(), finite, Inspection::of(&cloud).distinct], counts, "{name}");
+        assert_eq!(fps(&cloud, 6), picks, "{name}");
+    }
+}
