@@ -4,11 +4,10 @@ use std::{num::NonZero, sync::LazyLock, sync::OnceLock};
 
 use super::Recipe;
 use super::pose::View;
-use super::recipe::check_patches;
-use super::scene::sample;
 use crate::Result;
 use crate::cloud::{KeyTree, Point, gather, squared_distance};
-use crate::kernels::{self, Grouper, Registry, Stage};
+use crate::kernels::{Picked, Registry, Stage};
+use crate::program::Device;
 
 /// A recipe names tilesim's own samplers and groupers, so that its weights load in any program.
 pub static KERNELS: LazyLock<Registry> = LazyLock::new(Registry::default);
@@ -46,38 +45,45 @@ pub struct Queries<'a> {
 }
 
 impl Example {
-    /// `picks` are the first level's keys, as positions in `view`.
-    pub fn new(recipe: &Recipe, view: &View, category: usize, picks: &[u32], grouper: &dyn Grouper) -> Result<Self> {
+    /// `picks` are the first level's keys and `members` their patches, as positions in `view`.
+    pub fn new(recipe: &Recipe, view: &View, category: usize, picks: &[u32], members: Vec<u32>) -> Result<Self> {
         let traits = Traits::of(recipe);
         let describe = |member, row: &mut Vec<f32>| traits.describe(view, member, row);
-        let mut levels = vec![Level::new(&view.points, picks, grouper, recipe.input.offset_scale, describe)?];
+        let mut levels = vec![Level::new(&view.points, picks, members, recipe.input.offset_scale, describe)];
         for deeper in recipe.pointnet2.iter().flat_map(|shape| &shape.deeper) {
             let below = &levels[levels.len() - 1].keys;
-            let picks = sample(&Stage::new(KERNELS.sampler("fps")?, deeper.samples.min(below.len())), below)?;
-            levels.push(Level::new(below, &picks, &*KERNELS.grouper(&deeper.group)?, deeper.offset_scale, |_, _| ())?);
+            let stage = farthest_points(deeper.samples.min(below.len()), &deeper.group)?;
+            let Picked { picks, patches, .. } = stage.run(&mut Device::native(), below)?;
+            levels.push(Level::new(below, &picks, patches, deeper.offset_scale, |_, _| ()));
         }
         Ok(Self { category, levels })
     }
+}
+
+/// FPS, followed by a grouper.
+pub fn farthest_points(samples: usize, group: &str) -> Result<Stage> {
+    let grouper = KERNELS.grouper(group)?;
+    // The picks are the same, and the pruned search finds each point's nearest key on its way.
+    let sampler = KERNELS.sampler(if grouper.wants_owners() { "pruned-fps:sort=true" } else { "fps" })?;
+    Ok(Stage { grouper: Some(grouper), ..Stage::new(sampler, samples) })
 }
 
 impl Level {
     fn new(
         points: &[Point],
         picks: &[u32],
-        grouper: &dyn Grouper,
+        members: Vec<u32>,
         offset_scale: f32,
         describe: impl Fn(u32, &mut Vec<f32>),
-    ) -> Result<Self> {
-        check_patches(picks.len(), grouper.patch_size())?;
-        let (keys, members) = (gather(points, picks), kernels::group(grouper, points, picks)?);
-        let mut rows = Vec::with_capacity(3 * members.len());
-        for (patch, key) in members.chunks(grouper.patch_size()).zip(&keys) {
+    ) -> Self {
+        let (keys, mut rows) = (gather(points, picks), Vec::with_capacity(3 * members.len()));
+        for (patch, key) in members.chunks(members.len() / keys.len()).zip(&keys) {
             for &member in patch {
                 rows.extend([0, 1, 2].map(|axis| (points[member as usize][axis] - key[axis]) * offset_scale));
                 describe(member, &mut rows);
             }
         }
-        Ok(Self { keys, members, rows, offset_scale, tree: OnceLock::new() })
+        Self { keys, members, rows, offset_scale, tree: OnceLock::new() }
     }
 
     pub fn patch_size(&self) -> usize {

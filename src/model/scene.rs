@@ -36,7 +36,7 @@ impl Scene {
 
     /// Runs the stage's sampler natively. Its grouper is left to the model.
     pub fn sample(&self, stage: &Stage) -> Result<Vec<u32>> {
-        sample(stage, &self.for_sampler)
+        Ok(Stage { grouper: None, ..stage.clone() }.run(&mut Device::native(), &self.for_sampler)?.picks)
     }
 
     /// The picks as a set, in the shuffle: later stages must not see the order in which they were made.
@@ -45,10 +45,6 @@ impl Scene {
         places.sort_unstable();
         places
     }
-}
-
-pub(super) fn sample(stage: &Stage, points: &[Point]) -> Result<Vec<u32>> {
-    Ok(Stage { grouper: None, ..stage.clone() }.run(&mut Device::native(), points)?.picks)
 }
 
 impl Model {

@@ -1,10 +1,11 @@
 //! Labels clouds with a frozen network.
 
 use super::example::{Example, KERNELS, Queries};
+use super::recipe::check_patches;
 use super::{Counts, Model, Scene, Specimen, Task};
 use crate::Result;
 use crate::cloud::{Order, UNLABELLED};
-use crate::kernels::{Grouper, Named, Stage};
+use crate::kernels::{Grouper, Named, Stage, group};
 
 /// Points labelled at once; few enough that their activations stay in the host's caches.
 const POINTS_AT_ONCE: usize = 512;
@@ -56,8 +57,9 @@ impl Model {
 
     /// Its class scores, row by row: one row for a shape, or one for each labelled point.
     pub fn logits(&self, scene: &Scene, picks: &[u32], grouper: &dyn Grouper) -> Result<Vec<f32>> {
-        let view = &scene.view;
-        let example = Example::new(&self.recipe, view, scene.category, &scene.places_of(picks), grouper)?;
+        check_patches(picks.len(), grouper.patch_size())?;
+        let (view, picks) = (&scene.view, scene.places_of(picks));
+        let example = Example::new(&self.recipe, view, scene.category, &picks, group(grouper, &view.points, &picks)?)?;
         let features = self.network.encode(&[&example], &self.device);
         if self.classes.task == Task::Classification {
             return Ok(self.network.classify(features).into_data().iter().collect());

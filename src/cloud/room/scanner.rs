@@ -53,10 +53,15 @@ impl Scan {
 impl Room {
     /// What `scan` sees of the room, with a [`Class`] per point.
     pub fn scan(&self, scan: Scan) -> Cloud {
+        self.scan_sparsely(scan, usize::MAX)
+    }
+
+    /// Casts each ray with the same chance, so that about `rays` are cast, or all if there are fewer.
+    pub(crate) fn scan_sparsely(&self, scan: Scan, rays: usize) -> Cloud {
+        let (random, chance) = (Pcg64Mcg::seed_from_u64(!self.seed), rays as f64 / (scan.rows * scan.columns) as f64);
         let spread = |count: usize| (0..count).map(move |step| (step as f32 + 0.5) / count as f32);
         let azimuths: Vec<(f32, f32)> = spread(scan.columns).map(|turn| libm::sincosf(turn * TAU)).collect();
-        let mut returns =
-            Returns { room: self, random: Pcg64Mcg::seed_from_u64(!self.seed), points: vec![], labels: vec![] };
+        let mut returns = Returns { room: self, random, chance, points: vec![], labels: vec![] };
         match scan.scanner {
             Scanner::Spinning => {
                 let [lowest, highest] = FIELD_OF_VIEW.map(f32::to_radians);
@@ -94,6 +99,8 @@ impl Room {
 struct Returns<'a> {
     room: &'a Room,
     random: Pcg64Mcg,
+    /// That a ray is cast.
+    chance: f64,
     points: Vec<Point>,
     labels: Vec<u32>,
 }
@@ -104,6 +111,9 @@ impl Returns<'_> {
         let is_cut = |object: &&Object| object.offset_from(from, normal).abs() <= object.reach(normal);
         let objects: Vec<&Object> = self.room.objects.iter().filter(is_cut).collect();
         for direction in directions {
+            if self.chance < 1.0 && !self.random.random_bool(self.chance) {
+                continue;
+            }
             let (range, class) = self.room.cast(&Ray { from, direction }, &objects);
             // Three uniform draws make a bell curve with unit variance and no far outliers.
             let noise: f32 = (0..3).map(|_| self.random.random_range(-1.0..1.0)).sum();

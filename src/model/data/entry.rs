@@ -2,9 +2,9 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{Specimen, crops, rooms, s3dis, shapenet};
+use super::{Specimen, crops, s3dis, shapenet};
 use crate::Result;
-use crate::cloud::room::Scanner;
+use crate::cloud::room::{Room, Scan, Scanner};
 use crate::cloud::{Request, UNLABELLED};
 use crate::error::require;
 use crate::model::Input;
@@ -32,6 +32,7 @@ pub enum Entry {
     Room {
         seed: u64,
         scanner: Scanner,
+        rays: usize,
     },
 }
 
@@ -53,9 +54,9 @@ impl Entry {
                 (path.display().to_string(), Request { needs_labels: true, ..request }.read(path)?.relabelled(class), 0)
             }
             Self::Annotations(folder) => (folder.display().to_string(), s3dis::read(folder, request)?, 0),
-            Self::Room { seed, scanner } => {
+            Self::Room { seed, scanner, rays } => {
                 require!(input.extra.is_none(), "generated rooms have no colours or normals, which the model needs");
-                (format!("room:seed={seed}"), rooms::scan(*seed, *scanner), 0)
+                (format!("room:seed={seed}"), Room::generate(*seed).scan_sparsely(Scan::new(*scanner), *rays), 0)
             }
         };
         let cloud = match input.voxel {

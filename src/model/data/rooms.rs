@@ -1,8 +1,7 @@
 //! The embedded task: generated rooms, split by seed so that no room is in two splits.
 
 use super::{Classes, Dataset, Entry, Split, Task};
-use crate::cloud::Cloud;
-use crate::cloud::room::{Class, Room, Scan, Scanner};
+use crate::cloud::room::{Class, Scanner};
 
 impl Dataset {
     /// The most rooms that may be held at once.
@@ -13,23 +12,20 @@ impl Dataset {
         Self {
             name: format!("generated rooms from the {} scanner", scanner.name()),
             classes: Classes::new(Task::Scenes, Class::NAMES),
-            entries: (0..count).map(|number| (split, Entry::room(split, number, scanner))).collect(),
+            entries: (0..count).map(|number| (split, Entry::room(split, number, scanner, usize::MAX))).collect(),
         }
     }
 }
 
 impl Entry {
-    pub fn room(split: Split, number: usize, scanner: Scanner) -> Self {
+    /// Room `number` of `split`, scanned with about `rays` at most.
+    pub fn room(split: Split, number: usize, scanner: Scanner, rays: usize) -> Self {
         let first: u64 = match split {
             // Small seeds are here, so a room that a user names is one that no model has seen.
             Split::Test => 0,
             Split::Validation => 1 << 40,
             Split::Training => 1 << 41,
         };
-        Self::Room { seed: first + number as u64, scanner }
+        Self::Room { seed: first + number as u64, scanner, rays }
     }
-}
-
-pub fn scan(seed: u64, scanner: Scanner) -> Cloud {
-    Room::generate(seed).scan(Scan::new(scanner))
 }

@@ -8,6 +8,7 @@ use burn::nn::{BatchNorm, BatchNormConfig, Linear, LinearConfig};
 use burn::tensor::{Device, Int, Tensor, activation::relu};
 
 use super::batch::indices;
+use super::pooling::max_pool;
 
 /// In training, a layer's mean and variance are estimated from about this many of its rows.
 const ROWS_FOR_STATISTICS: usize = 1024;
@@ -122,8 +123,27 @@ impl From<Tensor<2>> for Rows {
     }
 }
 
-/// Each channel's maximum over each `run` rows.
-pub fn max_pool(rows: Tensor<2>, run: usize) -> Tensor<2> {
-    let [count, width] = rows.dims();
-    if run == 1 { rows } else { rows.reshape([count / run, run, width]).max_dim(1).reshape([count / run, width]) }
+#[cfg(all(test, feature = "train"))]
+mod tests {
+    use burn::tensor::{Distribution, Tolerance};
+
+    use super::*;
+
+    #[test]
+    fn a_folded_layer_has_the_values_and_gradients_of_burns_own_steps() {
+        let device = crate::model::Backend::Flex.device().autodiff();
+        let [shared, own] = [[6, 3], [24, 2]].map(|shape| Tensor::<2>::random(shape, Distribution::Default, &device));
+        let layer = Mlp::new(5, &[7], &device).layers.remove(0);
+        let folded = layer.forward(Rows::after(shared.clone(), own.clone()), 8);
+
+        let rows = Tensor::cat(vec![shared.select(0, indices((0..24).map(|row| row / 4), &device)), own], 1);
+        let plain = relu(layer.norm.forward(layer.linear.forward(rows))).reshape([3, 8, 7]).max_dim(1).flatten(0, 1);
+        let [folded, plain] = [folded, plain].map(|output| {
+            let gradient = layer.linear.weight.grad(&output.clone().sum().backward()).unwrap();
+            [output.into_data(), gradient.into_data()]
+        });
+        for (folded, plain) in folded.iter().zip(&plain) {
+            folded.assert_approx_eq::<f32>(plain, Tolerance::absolute(1e-2));
+        }
+    }
 }

@@ -6,6 +6,7 @@ mod batch;
 mod classifier;
 mod mlp;
 mod pointnet2;
+mod pooling;
 mod position;
 #[cfg(test)]
 mod tests;

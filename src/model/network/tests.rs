@@ -4,6 +4,7 @@ use burn::tensor::Tensor;
 
 use super::batch::{Neighbours, Patches, matrix};
 use super::pointnet2::interpolate;
+use super::pooling::max_pool;
 use crate::cloud::{Cloud, Point};
 use crate::model::example::{Example, KERNELS};
 use crate::model::pose::View;
@@ -17,7 +18,8 @@ fn recipe() -> Recipe {
 fn example(points: &[Point]) -> Example {
     let (recipe, picks): (_, Vec<u32>) = (recipe(), (0..points.len() as u32).collect());
     let view = View::new(&Cloud::new(points).unwrap(), &recipe.input);
-    Example::new(&recipe, &view, 0, &picks, &*KERNELS.grouper("knn:k=4").unwrap()).unwrap()
+    let members = crate::kernels::group(&*KERNELS.grouper("knn:k=4").unwrap(), points, &picks).unwrap();
+    Example::new(&recipe, &view, 0, &picks, members).unwrap()
 }
 
 fn values<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
@@ -40,14 +42,15 @@ fn interpolation_weighs_the_nearest_keys_by_inverse_squared_distance() {
     assert_near(&values(blended), &[10.0, 12.0]);
 }
 
+#[test]
+fn pooling_takes_each_channels_maximum_over_each_run() {
+    let rows = matrix(vec![1.0, -5.0, 3.0, -7.0, -2.0, 8.0, -4.0, 9.0], 2, &Backend::default().device());
+    assert_eq!(values(max_pool(rows, 2)), [3.0, -5.0, -2.0, 9.0]);
+}
+
 #[cfg(feature = "train")]
 mod in_training {
-    use burn::module::Module;
-    use burn::nn::{BatchNormConfig, LinearConfig};
-    use burn::tensor::activation::relu;
-
     use super::super::autoencoder::{chamfer, encode_kept};
-    use super::super::mlp::{Mlp, Rows};
     use super::super::{Body, Decoder, Mask, Network};
     use super::*;
     use crate::model::{Classes, Task};

@@ -7,7 +7,8 @@ use burn::nn::{LayerNorm, LayerNormConfig};
 use burn::tensor::{Device, Tensor};
 
 use super::batch::{Neighbours, Patches};
-use super::mlp::{Mlp, Rows, max_pool};
+use super::mlp::{Mlp, Rows};
+use super::pooling::max_pool;
 use super::position::PositionEmbedding;
 use crate::model::example::{Example, Queries, Traits};
 use crate::model::recipe::TransformerShape;

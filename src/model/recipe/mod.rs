@@ -11,7 +11,7 @@ use toml::{Table, Value};
 
 pub use limits::check_patches;
 pub use shapes::{Head, PointNetShape, Position, TransformerShape};
-pub use training::{Augment, Pretraining, Rooms, Training};
+pub use training::*;
 
 use super::Task;
 use super::pose::Pose;

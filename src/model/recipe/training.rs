@@ -9,6 +9,7 @@ pub struct Training {
     pub steps: usize,
     /// Clouds in a step.
     pub batch: usize,
+    pub optimiser: Optimiser,
     pub learning_rate: f64,
     pub weight_decay: f64,
     /// The largest norm that a tensor's gradient may have.
@@ -31,6 +32,7 @@ impl Default for Training {
             seed: 1,
             steps: 5000,
             batch: 8,
+            optimiser: Optimiser::AdamW,
             learning_rate: 0.003,
             weight_decay: 0.05,
             gradient_clip: 1.0,
@@ -42,6 +44,14 @@ impl Default for Training {
             validation_share: 0.05,
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Optimiser {
+    AdamW,
+    /// Muon (Jordan et al., 2024) for the matrices, and AdamW for the rest.
+    Muon,
 }
 
 /// Random changes to a training cloud. Each number is the largest change, either way.

@@ -13,6 +13,7 @@ use crate::{Error, Result, files};
 
 /// The file is safetensors with these arrays of bytes, followed by a checksum of itself.
 const PARTS: [&str; 5] = ["course", "standing", "best", "weights", "optimiser"];
+const VERSION: u32 = 1;
 
 /// How far a run has come.
 #[derive(Default, Deserialize, Serialize)]
@@ -40,13 +41,14 @@ impl Standing {
 
 pub struct Checkpoint {
     path: PathBuf,
-    /// The recipe and a hash of the data. A run resumes only under the same.
+    /// The version, the recipe and a hash of the data. A run resumes only under the same.
     course: String,
 }
 
 impl Checkpoint {
     pub fn beside(out: &Path, recipe: &Recipe, supply: &Supply) -> Self {
-        Self { path: out.with_added_extension("checkpoint"), course: recipe.to_toml() + &supply.fingerprint() }
+        let course = format!("{VERSION}\n{}{}", recipe.to_toml(), supply.fingerprint());
+        Self { path: out.with_added_extension("checkpoint"), course }
     }
 
     /// Brings `trainee` to where an earlier run stopped, if there was one.
@@ -66,7 +68,10 @@ impl Checkpoint {
         let file = SafeTensors::deserialize(body).map_err(|_| damaged())?;
         let [course, standing, best, weights, optimiser] =
             PARTS.map(|name| file.tensor(name).map_or(&[][..], |part| part.data()));
-        require!(course == self.course.as_bytes(), "this checkpoint is from another recipe or other data");
+        require!(
+            course == self.course.as_bytes(),
+            "this checkpoint is from another recipe, other data or another version"
+        );
         trainee.restore([weights, optimiser])?;
         Ok(Standing { best_weights: best.into(), ..serde_json::from_slice(standing).map_err(|_| damaged())? })
     }

@@ -9,13 +9,13 @@ use super::augment::augment;
 use super::supply::Supply;
 use crate::Result;
 use crate::cloud::{Cloud, UNLABELLED};
-use crate::kernels::{Grouper, Named, Stage};
+use crate::kernels::{Picked, Stage};
 use crate::model::data::{crops, in_order};
-use crate::model::example::{Example, KERNELS};
+use crate::model::example::{Example, farthest_points};
 use crate::model::network::Mask;
 use crate::model::pose::View;
-use crate::model::scene::sample;
 use crate::model::{Recipe, Task};
+use crate::program::Device;
 
 /// One cloud of a batch.
 pub struct Lesson {
@@ -31,13 +31,11 @@ pub struct Teacher<'a> {
     recipe: &'a Recipe,
     supply: &'a Supply,
     fps: Stage,
-    grouper: Named<dyn Grouper>,
 }
 
 impl<'a> Teacher<'a> {
     pub fn new(recipe: &'a Recipe, supply: &'a Supply) -> Result<Self> {
-        let fps = Stage::new(KERNELS.sampler("fps")?, recipe.input.samples);
-        Ok(Self { recipe, supply, fps, grouper: KERNELS.grouper(&recipe.input.group)? })
+        Ok(Self { recipe, supply, fps: farthest_points(recipe.input.samples, &recipe.input.group)? })
     }
 
     /// The batch of `step`, which counts from 1.
@@ -49,12 +47,14 @@ impl<'a> Teacher<'a> {
     fn lesson(&self, number: usize, is_pretraining: bool) -> Result<Lesson> {
         let recipe = self.recipe;
         let random = &mut Pcg64Mcg::seed_from_u64(recipe.training.seed.rotate_left(40) ^ number as u64);
-        let specimen = self.supply.draw(recipe, number, is_pretraining, random)?;
-        let mut view = View::new(&self.some_points(&specimen.cloud, random), &recipe.input);
+        let [fewest, most] = recipe.training.points.unwrap_or([recipe.input.points; 2]);
+        let points = random.random_range(fewest..=most);
+        let specimen = self.supply.draw(recipe, number, points, is_pretraining, random)?;
+        let mut view = View::new(&self.some_points(&specimen.cloud, points, random), &recipe.input);
         augment(&mut view, &recipe.augment, random);
         // The points are shuffled, so FPS starts at a random one.
-        let example =
-            Example::new(recipe, &view, specimen.category, &sample(&self.fps, &view.points)?, &*self.grouper)?;
+        let Picked { picks, patches, .. } = self.fps.run(&mut Device::native(), &view.points)?;
+        let example = Example::new(recipe, &view, specimen.category, &picks, patches)?;
         let segments = !is_pretraining && recipe.task != Task::Classification;
         let positions = if segments { self.loss_points(&view.labels, random) } else { Vec::new() };
         let mask = is_pretraining.then(|| Mask::draw(recipe.input.samples, &recipe.pretraining, random.random()));
@@ -62,10 +62,9 @@ impl<'a> Teacher<'a> {
     }
 
     /// A random subset or a random crop, in random order.
-    fn some_points(&self, cloud: &Cloud, random: &mut impl Rng) -> Cloud {
+    fn some_points(&self, cloud: &Cloud, count: usize, random: &mut impl Rng) -> Cloud {
         let (input, size) = (&self.recipe.input, cloud.points().len());
-        let [fewest, most] = self.recipe.training.points.unwrap_or([input.points; 2]);
-        let count = random.random_range(fewest..=most).min(size);
+        let count = count.min(size);
         let mut positions = if input.crop {
             crops::around(cloud, random.random_range(0..size), count)
         } else {

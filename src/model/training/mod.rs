@@ -4,6 +4,7 @@ mod augment;
 mod checkpoint;
 mod lessons;
 mod loss;
+mod optimiser;
 mod supply;
 mod trainee;
 

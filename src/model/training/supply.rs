@@ -63,18 +63,22 @@ impl Supply {
         })
     }
 
-    /// Cloud `number` of the course. Each pass over the data has an order of its own.
+    /// Cloud `number` of the course, of which `points` will be used. Each pass over the data has an order of its own.
     pub fn draw(
         &self,
         recipe: &Recipe,
         number: usize,
+        points: usize,
         is_pretraining: bool,
         random: &mut impl Rng,
     ) -> Result<Cow<'_, Specimen>> {
         let clouds = if is_pretraining && !self.unlabelled.is_empty() { &self.unlabelled } else { &self.training };
         if let Some(rooms) = recipe.rooms.as_ref().filter(|_| clouds.is_empty()) {
             let scanner = if random.random_bool(rooms.stepping_share) { Scanner::Stepping } else { Scanner::Spinning };
-            return Entry::room(Split::Training, number, scanner).load(&recipe.input).map(Cow::Owned);
+            // Casting rays that are then left out would take a sixth of the time. A crop or a voxel needs them all.
+            let rays =
+                if recipe.input.crop || recipe.input.voxel.is_some() { usize::MAX } else { points + points / 8 + 64 };
+            return Entry::room(Split::Training, number, scanner, rays).load(&recipe.input).map(Cow::Owned);
         }
         let pass = shuffled_positions(clouds.len(), (recipe.training.seed << 32) + (number / clouds.len()) as u64);
         Ok(Cow::Borrowed(&clouds[pass[number % clouds.len()] as usize]))

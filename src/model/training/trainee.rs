@@ -1,26 +1,22 @@
 //! A network in training, with its optimiser.
 
-use std::f64::consts::PI;
-
-use burn::module::{Module, ModuleMapper, Param, ParamId};
-use burn::optim::grad_clipping::GradientClippingConfig;
-use burn::optim::{AdamWConfig, GradientsParams, ModuleOptimizer};
-use burn::tensor::{Bytes, Device, Tensor};
+use burn::module::Module;
+use burn::optim::{GradientsParams, ModuleOptimizer};
+use burn::tensor::{Bytes, Device};
 
 use super::lessons::Lesson;
 use super::loss::cross_entropy;
+use super::optimiser::{Numbering, optimiser, schedule};
 use crate::model::example::KERNELS;
 use crate::model::network::{Decoder, Network};
 use crate::model::{Backend, Classes, Model, Recipe, weights};
 use crate::{Error, Result};
 
-/// The share of a phase's steps over which the learning rate rises.
-const WARM_UP: f64 = 0.05;
-
 pub struct Trainee<'a> {
     recipe: &'a Recipe,
     classes: &'a Classes,
     modules: Modules,
+    numbering: Numbering,
     optimiser: ModuleOptimizer,
     device: Device,
 }
@@ -39,8 +35,9 @@ impl<'a> Trainee<'a> {
         let patch_size = KERNELS.grouper(&recipe.input.group)?.patch_size();
         let encoder = recipe.transformer.as_ref().filter(|_| recipe.pretraining.steps > 0);
         let decoder = encoder.map(|shape| Decoder::new(shape, patch_size, &device));
-        let modules = Modules { network: Network::new(recipe, classes, &device), decoder }.map(&mut Numbering(0));
-        Ok(Self { recipe, classes, modules, optimiser: optimiser(recipe), device })
+        let mut numbering = Numbering::default();
+        let modules = Modules { network: Network::new(recipe, classes, &device), decoder }.map(&mut numbering);
+        Ok(Self { recipe, classes, modules, optimiser: optimiser(&recipe.training, &numbering), numbering, device })
     }
 
     /// Takes `step`, which counts from 1 through both phases, and returns its loss.
@@ -49,7 +46,7 @@ impl<'a> Trainee<'a> {
         // For dropout, which must not depend on where a run resumed.
         self.device.seed((training.seed << 32) + step as u64);
         if step == pretraining.steps + 1 {
-            self.optimiser = optimiser(self.recipe);
+            self.optimiser = optimiser(training, &self.numbering);
         }
         let Modules { network, decoder } = &self.modules;
         let (loss, rate) = match decoder.as_ref().filter(|_| step <= pretraining.steps) {
@@ -84,33 +81,9 @@ impl<'a> Trainee<'a> {
 
     pub fn restore(&mut self, [modules, state]: [&[u8]; 2]) -> Result<()> {
         weights::restore(&mut self.modules, modules)?;
-        let restored = optimiser(self.recipe).from_bytes(Bytes::from_bytes_vec(state.into()));
+        let restored =
+            optimiser(&self.recipe.training, &self.numbering).from_bytes(Bytes::from_bytes_vec(state.into()));
         self.optimiser = restored.map_err(|cause| crate::error::mistake!("the file is damaged: {cause}"))?;
         Ok(())
-    }
-}
-
-fn optimiser(Recipe { training, .. }: &Recipe) -> ModuleOptimizer {
-    AdamWConfig::new()
-        .with_epsilon(1e-8)
-        .with_weight_decay(training.weight_decay as f32)
-        .with_grad_clipping(Some(GradientClippingConfig::Norm(training.gradient_clip as f32)))
-        .init()
-}
-
-/// The share of the peak learning rate: a linear rise, then half a cosine down to nothing.
-fn schedule(step: usize, steps: usize) -> f64 {
-    let done = (step as f64 - 0.5) / steps as f64;
-    if done < WARM_UP { done / WARM_UP } else { (1.0 + libm::cos(PI * (done - WARM_UP) / (1.0 - WARM_UP))) / 2.0 }
-}
-
-/// The optimiser knows parameters by their ids, which burn draws at random. Numbered, they are the same in every run.
-struct Numbering(u64);
-
-impl ModuleMapper for Numbering {
-    fn map_float<const D: usize>(&mut self, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
-        self.0 += 1;
-        let (_, value, mapper) = param.consume();
-        Param::from_mapped_value(ParamId::from(self.0), value, mapper)
     }
 }

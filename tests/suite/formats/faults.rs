@@ -5,8 +5,8 @@ use rand::seq::IndexedRandom;
 use tilesim::Error;
 use tilesim::cloud::Request;
 
-use super::{Scratch, samples};
-use crate::support::{Random, cases};
+use super::samples;
+use crate::support::{Random, Scratch, cases};
 
 fn assert_refused(name: &str, contents: impl AsRef<[u8]>, expected: &str) {
     let scratch = Scratch::new();

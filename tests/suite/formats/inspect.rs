@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use tilesim::cloud::{Cloud, Inspection};
 
-use super::{Scratch, samples};
-use crate::support::{native, stage};
+use super::samples;
+use crate::support::{Scratch, native, stage};
 
 #[test]
 fn it_counts_holes_duplicates_and_returns_at_the_origin() {

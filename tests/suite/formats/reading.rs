@@ -5,10 +5,13 @@ use std::path::Path;
 use tilesim::cloud::{Cloud, Extra, Inspection, Request, UNLABELLED};
 
 use super::samples::{self, Row, Sample};
-use super::{Scratch, read};
-use crate::support::{native, stage};
+use crate::support::{Scratch, native, stage};
 
 const UTM: Row = [512_345.0, 5_800_000.0, 130.0];
+
+fn read(path: &Path) -> Cloud {
+    Request::default().read(path).unwrap()
+}
 
 fn in_utm(rows: &[Row]) -> Vec<Row> {
     rows.iter().map(|row| [0, 1, 2].map(|axis| row[axis] + UTM[axis])).collect()

@@ -1,0 +1,32 @@
+//! Max pooling over runs of rows.
+//!
+//! burn's `max_dim` walks down one channel at a time, with a branch that cannot be predicted. Going along the rows
+//! lets the compiler compare many channels at once.
+
+use burn::tensor::{Int, Tensor, TensorData};
+
+/// Each channel's maximum over each `run` rows.
+pub fn max_pool(rows: Tensor<2>, run: usize) -> Tensor<2> {
+    if run == 1 {
+        return rows;
+    }
+    let ([count, width], device) = (rows.dims(), rows.device());
+    let data = rows.to_data();
+    let patches = data.as_slice::<f32>().expect("tensors hold f32").chunks(run * width);
+    let (mut maxima, mut winners) = (vec![f32::NEG_INFINITY; count / run * width], vec![0; count / run * width]);
+    for ((patch, maxima), winners) in patches.zip(maxima.chunks_mut(width)).zip(winners.chunks_mut(width)) {
+        for (slot, row) in (0i32..).zip(patch.chunks(width)) {
+            for ((&value, maximum), winner) in row.iter().zip(&mut *maxima).zip(&mut *winners) {
+                let wins = value > *maximum;
+                *winner = (*winner).max(slot * i32::from(wins));
+                *maximum = if wins { value } else { *maximum };
+            }
+        }
+    }
+    if !device.is_autodiff() {
+        return Tensor::from_data(TensorData::new(maxima, [count / run, width]), &device);
+    }
+    // Fetching the winners from the tensor gives their gradients a way back.
+    let winners = Tensor::<3, Int>::from_data(TensorData::new(winners, [count / run, 1, width]), &device);
+    rows.reshape([count / run, run, width]).gather(1, winners).flatten(0, 1)
+}
