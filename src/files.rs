@@ -1,6 +1,6 @@
 //! Reading and writing whole files, with errors that name them.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::{fs::File, path::Path};
 
 use crate::error::require;
@@ -24,9 +24,14 @@ pub(crate) fn decoded(bytes: impl Read) -> impl Read {
 
 /// Replaces `path` in one step, so that a failure leaves the earlier file whole.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
+    copy_atomically(path, bytes)
+}
+
+/// The same, with all that `contents` gives.
+pub(crate) fn copy_atomically(path: &Path, mut contents: impl Read) -> Result<()> {
+    let mut write = || {
         let mut file = temporary_beside(path)?;
-        file.write_all(bytes)?;
+        std::io::copy(&mut contents, file.as_file_mut())?;
         file.persist(path)?;
         Ok(())
     };

@@ -54,6 +54,7 @@ mod progress;
 mod report;
 mod spec;
 pub mod study;
+pub mod trace;
 
 pub use error::{Error, Result};
 pub use progress::Progress;

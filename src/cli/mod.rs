@@ -1,9 +1,13 @@
 //! The command line: arguments, progress bars and exit codes.
 
+mod completions;
 mod eval;
+mod explain;
 mod inspect;
 mod lab;
 mod options;
+mod preset;
+mod replay;
 mod report;
 mod run;
 mod sample;
@@ -14,7 +18,7 @@ mod train;
 
 use std::{num::NonZero, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::kernels::Registry;
 use crate::{Error, Result};
@@ -35,12 +39,15 @@ enum Command {
     Report(report::Report),
     Run(run::Run),
     Sample(sample::Sample),
+    Replay(replay::Replay),
     Sweep(sweep::Sweep),
     Inspect(inspect::Inspect),
     Eval(eval::Eval),
     Train(train::Train),
     Lab(lab::Lab),
     LabKey(lab::LabKey),
+    Preset(preset::Preset),
+    Completions(completions::Completions),
 }
 
 /// The whole `tilesim` program, with the samplers and groupers of `registry`.
@@ -61,12 +68,15 @@ fn execute(Arguments { command, threads }: Arguments, registry: &Registry) -> Re
         Command::Report(report) => report.execute(registry),
         Command::Run(run) => run.execute(registry),
         Command::Sample(sample) => sample.execute(registry),
+        Command::Replay(replay) => replay.execute(),
         Command::Sweep(sweep) => sweep.execute(registry),
         Command::Inspect(inspect) => inspect.execute(),
         Command::Eval(eval) => eval.execute(registry),
         Command::Train(train) => train.execute(registry),
         Command::Lab(lab) => lab.execute(),
         Command::LabKey(key) => key.execute(registry),
+        Command::Preset(preset) => preset.execute(),
+        Command::Completions(completions) => completions.execute(Arguments::command(), program_name()),
     }
 }
 

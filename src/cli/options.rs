@@ -4,7 +4,8 @@ use clap::Args;
 
 use crate::Result;
 use crate::cloud::{Order, Source};
-use crate::kernels::{Registry, Stage};
+use crate::error::require;
+use crate::kernels::{Level, Registry, Stage};
 use crate::machine::Config;
 
 pub const SAMPLER_HELP: &str =
@@ -50,12 +51,12 @@ pub struct StageOptions {
     /// Thins the cloud evenly to this many points
     #[arg(long, value_name = "N")]
     pub points: Option<usize>,
-    /// Points to pick
-    #[arg(long, value_name = "C", default_value_t = 512)]
-    samples: usize,
-    /// Gathers a patch around each pick: fpc:k=64
+    /// Points to pick. With 512,128, a second level picks 128 of the 512 by exact FPS, as in PointNet++
+    #[arg(long, value_name = "C", default_value = "512", value_delimiter = ',')]
+    samples: Vec<usize>,
+    /// Gathers a patch around each pick: fpc:k=64, knn:k=64, ball:r=0.2,k=64 or kmeans:k=64. One for all levels, or one each
     #[arg(long, value_name = "SPEC")]
-    group: Option<String>,
+    group: Vec<String>,
     /// Drives a sampler's random choices, and makes each sector start at a random point
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
@@ -96,8 +97,22 @@ impl MachineOptions {
 
 impl StageOptions {
     pub fn stage(&self, registry: &Registry, sampler: &str) -> Result<Stage> {
-        let grouper = self.group.as_deref().map(|spec| registry.grouper(spec)).transpose()?;
-        Ok(Stage { grouper, seed: self.seed, ..Stage::new(registry.sampler(sampler)?, self.samples) })
+        let (levels, groups) = (self.samples.len(), self.group.len());
+        require!(
+            groups <= 1 || groups == levels,
+            "give --group once, or once for each of the {levels} levels of --samples"
+        );
+        require!(
+            self.samples.iter().all(|&samples| samples > 0),
+            "each level needs at least 1 sample; write 1000 without a comma"
+        );
+        let level = |(number, &samples): (usize, _)| {
+            let spec = self.group.get(number).or(self.group.first());
+            Ok(Level { samples, grouper: spec.map(|spec| registry.grouper(spec)).transpose()? })
+        };
+        let mut deeper: Vec<Level> = self.samples.iter().enumerate().map(level).collect::<Result<_>>()?;
+        let Level { samples, grouper } = deeper.remove(0);
+        Ok(Stage { grouper, deeper, seed: self.seed, ..Stage::new(registry.sampler(sampler)?, samples) })
     }
 }
 

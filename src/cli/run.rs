@@ -1,18 +1,26 @@
 //! `tilesim run`
 
+use std::path::PathBuf;
+
 use clap::Args;
 
+use super::explain::OutputOptions;
 use super::options::{CloudOptions, MachineOptions, SAMPLER_HELP, StageOptions, with_baseline};
-use super::terminal::{Bar, print_json, print_lines};
+use super::terminal::{Bar, note};
+use crate::cloud::Source;
+use crate::error::require;
 use crate::kernels::Registry;
-use crate::study::{Input, simulate};
-use crate::{Result, report};
+use crate::report::{Setting, Subject};
+use crate::study::{Input, Instruments, simulate_with};
+use crate::{Result, files, report};
 
 /// Times samplers on a simulated machine, and compares them
 #[derive(Args)]
 #[command(after_help = "Examples:
   tilesim run --points 2048 --gpes 16 --sampler fps --sampler afps:m=32
-  tilesim run --cloud scan.pcd --set l1.bank_size=16KiB --sampler npdu-afps --group fpc:k=64 --json")]
+  tilesim run --cloud scan.pcd --set l1.bank_size=16KiB --sampler npdu-afps --group fpc:k=64 --json
+  tilesim run --hw private --points 8192 --sampler pruned-fps --explain --check --out why
+  tilesim run --points 1024 --sampler fps --samples 512,128 --group ball:r=0.2,k=32 --group ball:r=0.4,k=64")]
 pub struct Run {
     #[arg(long, value_name = "SPEC", required = true, num_args = 1.., help = format!("{SAMPLER_HELP}; may be repeated"))]
     sampler: Vec<String>,
@@ -25,23 +33,52 @@ pub struct Run {
     /// Uses the first N GPEs, tile by tile, and leaves the chip as it is [default: all]
     #[arg(long, value_name = "N")]
     gpes: Option<usize>,
-    /// Prints one JSON object per sampler
+    /// Changes L1 to shared, private or scratchpad for grouping, which pays for emptying the caches
+    #[arg(long, value_name = "MODE", requires = "group")]
+    group_mode: Option<String>,
+    /// Fails if a core could read data that another wrote and has not made visible
     #[arg(long)]
-    json: bool,
+    check: bool,
+    /// Writes the operations of one sampler for `tilesim replay`, gzipped if the name ends in .gz
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputOptions,
 }
 
 impl Run {
     pub fn execute(self, registry: &Registry) -> Result<()> {
-        let config = self.machine.config()?;
-        let stages = with_baseline(&self.sampler, self.json).map(|spec| self.stage.stage(registry, spec));
-        let stages: Vec<_> = stages.collect::<Result<_>>()?;
-        let input = Input::load(&self.cloud.source()?, self.stage.points, &self.cloud.order()?)?;
-        let gpes = self.gpes.unwrap_or(config.gpes());
-        let runs: Vec<_> =
-            stages.iter().map(|stage| simulate(&config, gpes, &input, stage, &Bar::new())).collect::<Result<_>>()?;
-        if self.json {
-            return print_json(&runs);
+        let (config, source) = (self.machine.config()?, self.cloud.source()?);
+        let group_mode = self.group_mode.as_deref().map(str::parse).transpose()?;
+        let stages = with_baseline(&self.sampler, self.output.json).map(|spec| self.stage.stage(registry, spec));
+        let mut stages: Vec<_> = stages.collect::<Result<_>>()?;
+        stages.iter_mut().for_each(|stage| stage.group_mode = group_mode);
+        if let Some(trace) = &self.trace {
+            require!(stages.len() == 1, "a trace holds one run; give --trace one --sampler");
+            files::check_apart(self.machine.hw.as_ref(), trace)?;
+            if let Source::File { path, .. } = &source {
+                files::check_apart(path, trace)?;
+            }
         }
-        print_lines([report::setting(&runs[0], &self.machine.name()), report::comparison(&runs).to_string()])
+        let input = Input::load(&source, self.stage.points, &self.cloud.order()?)?;
+        let (gpes, folder) = (self.gpes.unwrap_or(config.gpes()), self.output.claim_folder()?);
+
+        let instruments =
+            Instruments { explain: self.output.needs_observers(), check: self.check, trace: self.trace.as_deref() };
+        let runs = stages.iter().map(|stage| simulate_with(instruments, &config, gpes, &input, stage, &Bar::new()));
+        let runs: Vec<_> = runs.collect::<Result<_>>()?;
+        let subjects: Vec<_> = runs.iter().filter_map(|run| Subject::new(&run.sampler, &run.cost)).collect();
+        let setting = Setting {
+            input: input.facts.cloud,
+            order: input.facts.order,
+            machine: self.machine.name(),
+            sentence: report::setting(&runs[0], &self.machine.name()),
+            summary: report::comparison(&runs),
+        };
+        self.output.show(&runs, &subjects, &setting, folder)?;
+        if self.check {
+            note("The check found no read that could be stale, and no line that two caches could hold dirty.");
+        }
+        Ok(())
     }
 }

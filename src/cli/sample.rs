@@ -7,14 +7,15 @@ use clap::Args;
 use super::options::{CloudOptions, SAMPLER_HELP, StageOptions};
 use super::terminal::{Bar, note, print_lines};
 use crate::cloud::{Source, Writer};
-use crate::kernels::Registry;
+use crate::kernels::{Picked, Registry};
 use crate::program::Device;
-use crate::study::Input;
+use crate::study::{Input, PatchFacts};
 use crate::{Result, files, report};
 
 /// Samples a cloud at full speed, and prints each pick's index in the file
 #[derive(Args)]
 #[command(after_help = "With --group, each line holds the indices of one patch, in pick order.
+An empty line comes before each further level of --samples, and --out takes the last level.
 
 Examples:
   tilesim sample --cloud scan.bin --sampler fps --samples 4096
@@ -40,17 +41,26 @@ impl Sample {
         let writer = self.out.as_deref().map(Writer::new).transpose()?;
         let input = Input::load(&source, self.stage.points, &self.cloud.order()?)?;
         let picked = stage.run(&mut Device::native().watched_by(&Bar::new()), input.cloud.points())?;
-        let indices = input.indices(&picked.picks);
         if let Some(writer) = writer {
-            writer.write(&source.original_points(&indices)?)?;
+            let last = picked.deeper.last().unwrap_or(&picked);
+            writer.write(&source.original_points(&input.indices(&last.picks))?)?;
         }
 
-        note(format_args!("{} picked {} of {}", stage.sampler, indices.len(), report::cloud(&input.facts)));
+        note(format_args!("{} picked {} of {}", stage.sampler, stage.samples, report::cloud(&input.facts)));
         if let Some(remedy) = &picked.remedy {
             note(report::untouched(&stage.sampler.to_string(), picked.untouched, input.facts.points, remedy));
         }
-        let Some(grouper) = &stage.grouper else { return print_lines(indices) };
-        let line = |patch| input.indices(patch).iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
-        print_lines(picked.patches.chunks(grouper.patch_size()).map(line))
+        if let Some(patches) = PatchFacts::of(&picked, input.facts.points) {
+            note(report::patches(patches));
+        }
+        let deeper = picked.deeper.iter().flat_map(|level| [String::new()].into_iter().chain(lines(level, &input)));
+        print_lines(lines(&picked, &input).chain(deeper))
     }
+}
+
+/// One for each pick: its patch, or else the pick itself.
+fn lines(level: &Picked, input: &Input) -> impl Iterator<Item = String> {
+    let positions = if level.patches.is_empty() { &level.picks } else { &level.patches };
+    let line = |patch| input.indices(patch).iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
+    positions.chunks(positions.len() / level.picks.len()).map(line)
 }

@@ -18,9 +18,9 @@ blocks! {
     STORE_BOX { Int; Store * 6 }
     MEASURE_SIDES { FloatAdd * 3 }
     LONGEST_SIDE { FloatCompare -> side; FloatCompare(side) -> side }
-    DIVIDE { FloatMove -> cells; FloatDiv(cells) * 3 }
+    DIVIDE { FloatMove -> cells; FloatDiv(cells) -> scale * 3 }
     LOCATE {
-        FloatAdd(x) -> x; FloatAdd(y) -> y; FloatAdd(z) -> z; FloatMul(x) -> x; FloatMul(y) -> y; FloatMul(z) -> z;
+        FloatAdd(x) -> x; FloatAdd(y) -> y; FloatAdd(z) -> z; FloatMul(x, scale) -> x; FloatMul(y) -> y; FloatMul(z) -> z;
         FloatMove(x) -> x; FloatMove(y) -> y; FloatMove(z) -> z; Branch(x); Branch(y); Branch(z);
     }
 }

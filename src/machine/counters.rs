@@ -96,13 +96,15 @@ macro_rules! counts {
         #[non_exhaustive]
         pub struct $name { $($(#[$field_doc])* pub $field: $kind,)* }
 
-        impl AddAssign for $name {
+        impl std::ops::AddAssign for $name {
             fn add_assign(&mut self, other: Self) {
                 $(self.$field += other.$field;)*
             }
         }
     };
 }
+
+pub(super) use counts;
 
 counts! {
     /// The traffic of one cache level, over all its banks.

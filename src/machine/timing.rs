@@ -166,7 +166,10 @@ impl<'a> Timing<'a> {
             }
             Action::Prefetch => self.hierarchy.prefetch(core.l1, line, step.array, now),
             Action::Region => self.enter_region(id, step.operand),
-            Action::Rest if core.after_miss == now => core.rest_of_miss = now,
+            // Without its notes, the access comes through `collect` even if it hits.
+            Action::Rest if core.after_miss == now => {
+                (core.rest_of_miss, self.feed.cursors[id].page) = (now, Page::NONE)
+            }
             Action::Rest => {}
             Action::Compute => core.time += Cycle::from(step.operand),
         }
@@ -185,7 +188,10 @@ impl<'a> Timing<'a> {
         let next = self.proceed(id, ready);
         if cause != Cause::L1 || is_rest_of_miss {
             self.cores[id].after_miss = next;
-            self.second_misses += u64::from(cause != Cause::L1 && is_rest_of_miss);
+        }
+        if is_rest_of_miss {
+            self.second_misses += u64::from(cause != Cause::L1);
+            self.enter_region(id, (self.cores[id].region >> u32::BITS) as u32);
         }
     }
 

@@ -1,12 +1,14 @@
 //! Arrays that have both real contents and a simulated address.
 
-use std::{cell::Cell, ops::Range};
+use std::{cell::Cell, ops::Range, rc::Rc};
 
 /// An array in simulated memory. Kernels reach it through [`Core::load`](super::Core::load) and
 /// [`Core::store`](super::Core::store), so the addresses that get timed are the ones that they touched.
-#[derive(Debug)]
+///
+/// A clone is the same array. A loop that owns clones runs faster on the host, which can then keep them in registers.
+#[derive(Clone, Debug)]
 pub struct Array<T: Copy> {
-    cells: Vec<Cell<T>>,
+    cells: Rc<[Cell<T>]>,
     first: usize,
     /// Where index 0 would be.
     base: u64,
@@ -69,7 +71,9 @@ impl<T: Copy> Parts<T> {
 
     /// Forgets the indices from `end` on.
     pub fn truncate(&mut self, end: usize) {
-        self.0.iter_mut().for_each(|part| part.cells.truncate(end.saturating_sub(part.first)));
+        self.0
+            .iter_mut()
+            .for_each(|part| part.cells = part.cells[..end.saturating_sub(part.first).min(part.cells.len())].into());
     }
 }
 

@@ -56,6 +56,11 @@ pub enum Class {
 impl Class {
     pub(crate) const COUNT: usize = Self::RestOfStore as usize + 1;
 
+    /// Whether it reaches outside its core.
+    pub(crate) const fn has_effect(self) -> bool {
+        self as usize >= Self::Load as usize
+    }
+
     /// Whether it is an instruction of its own, and no part of the one before.
     pub(crate) fn is_instruction(self) -> bool {
         (self as usize) < Self::ExtraLoad as usize
@@ -82,21 +87,35 @@ pub struct Block {
     instructions: &'static [Instruction],
     pub(super) loads: usize,
     pub(super) stores: usize,
+    effect: Option<Class>,
 }
 
 impl Block {
     #[doc(hidden)]
     pub const fn new(name: &'static str, instructions: &'static [Instruction]) -> Self {
-        let (mut loads, mut stores, mut i) = (0, 0, 0);
+        let (mut loads, mut stores, mut effect, mut i) = (0, 0, None, 0);
         while i < instructions.len() {
             match instructions[i].class {
                 Class::Load => loads += instructions[i].count,
                 Class::Store => stores += instructions[i].count,
                 _ => {}
             }
+            if instructions[i].class.has_effect() {
+                effect = Some(instructions[i].class);
+            }
             i += 1;
         }
-        Self { name, instructions, loads, stores }
+        Self { name, instructions, loads, stores, effect }
+    }
+
+    /// The class of what it does outside its core, if anything.
+    pub(crate) fn effect(&self) -> Option<Class> {
+        self.effect
+    }
+
+    /// Its instructions as they were declared.
+    pub(crate) fn declaration(&self) -> &'static [Instruction] {
+        self.instructions
     }
 
     /// The name it was declared under.

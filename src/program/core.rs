@@ -15,7 +15,7 @@ blocks! {
 /// A GPE or an LCP. Accesses are plain calls; only queues, barriers and loops await.
 pub struct Core<'a, P: Probe> {
     id: CoreId,
-    probe: P,
+    pub(super) probe: P,
     pub(super) shared: &'a Shared<'a, P>,
     /// What its scratchpad holds.
     pub(super) held: Vec<Span>,

@@ -124,7 +124,11 @@ impl<'a> Device<'a> {
     }
 }
 
-fn turns<'a, P: Probe>(kernel: &'a impl Kernel, shared: &'a Shared<'a, P>, meet_first: bool) -> impl Execution {
+pub(super) fn turns<'a, P: Probe>(
+    kernel: &'a impl Kernel,
+    shared: &'a Shared<'a, P>,
+    meet_first: bool,
+) -> impl Execution {
     let run = move |id| async move {
         let mut core = Core::start(id, shared);
         if meet_first {

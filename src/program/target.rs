@@ -63,6 +63,14 @@ impl Mode {
     }
 }
 
+impl std::str::FromStr for Mode {
+    type Err = crate::Error;
+
+    fn from_str(name: &str) -> crate::Result<Self> {
+        crate::error::choose("mode", name, &Self::NAMES)
+    }
+}
+
 impl fmt::Display for Mode {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(Self::NAMES[*self as usize].0)

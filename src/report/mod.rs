@@ -1,12 +1,14 @@
 //! Turns a study's records into sentences, tables, plots and pages.
 
 mod command;
+mod explain;
 mod folder;
 mod labs;
 mod numbers;
 mod page;
 mod plot;
 mod profile;
+mod replay;
 mod runs;
 mod scores;
 mod survey;
@@ -14,11 +16,13 @@ mod sweep;
 mod table;
 
 pub use command::CommandLine;
+pub use explain::{Setting, Subject, explanation_page};
 pub use folder::Folder;
 pub use labs::{Answer, answers};
 pub use numbers::counted;
 pub use profile::profile;
-pub use runs::{cloud, comparison, setting, untouched};
+pub use replay::replayed;
+pub use runs::{cloud, comparison, patches, setting, untouched};
 pub use scores::{scores, task};
 pub use survey::{survey_page, survey_summary};
 pub use sweep::{Columns, RESULT_FILES, summary, sweep_page};

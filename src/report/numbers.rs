@@ -28,6 +28,13 @@ fn with_prefix(value: f64, unit: &str) -> String {
     format!("{} {prefix}{unit}", rounded(value * scale))
 }
 
+/// In the largest unit that leaves at least 1.
+pub fn bytes(bytes: usize) -> String {
+    let power = (bytes.max(1).ilog2() / 10).min(3);
+    let (value, unit) = (bytes as f64 / f64::from(1 << (10 * power)), ["B", "KiB", "MiB", "GiB"][power as usize]);
+    format!("{} {unit}", if value.fract() == 0.0 { count(value as u64) } else { rounded(value) })
+}
+
 /// A ratio, such as a speedup.
 pub fn times(ratio: f64) -> String {
     format!("{}×", rounded(ratio))

@@ -1,8 +1,8 @@
 //! Timed runs, side by side.
 
-use super::numbers::{count, duration, percent, rounded};
+use super::numbers::{count, duration, energy, percent, rounded, times};
 use super::table::Table;
-use crate::study::{CloudFacts, Run};
+use crate::study::{CloudFacts, Measurement, PatchFacts, Run};
 
 /// The points of a cloud, where they came from and their order.
 pub fn cloud(facts: &CloudFacts) -> String {
@@ -14,7 +14,11 @@ pub fn cloud(facts: &CloudFacts) -> String {
 
 /// What the runs of one comparison have in common.
 pub fn setting(run: &Run, machine: &str) -> String {
-    let group = run.group.as_ref().map_or(String::new(), |group| format!(", grouped by {group}"));
+    let grouped =
+        |group: &Option<String>| group.as_ref().map_or(String::new(), |group| format!(", grouped by {group}"));
+    let deeper =
+        run.deeper.iter().map(|level| format!(", then {}{}", count(level.indices.len()), grouped(&level.group)));
+    let group = grouped(&run.group) + &deeper.collect::<String>() + if run.group.is_some() { "," } else { "" };
     format!(
         "{} samples{group} from {}.\nOn {} of the {} GPEs of {machine}, at {} MHz. Latency is that of the sampling stage alone.",
         count(run.samples),
@@ -42,28 +46,74 @@ pub fn speedup(run: &Run, baseline: &Run) -> f64 {
     baseline.total.seconds / run.total.seconds
 }
 
+pub fn patches(PatchFacts { covered, coverage, overlap }: PatchFacts) -> String {
+    format!(
+        "The patches cover {} points ({}), of which {} are in more than one.",
+        count(covered),
+        percent(coverage),
+        percent(overlap)
+    )
+}
+
 pub fn comparison(runs: &[Run]) -> Table {
     let (mut table, baseline) = (Table::default(), baseline(runs));
+    let costs: Vec<&Measurement> = runs.iter().map(|run| &run.cost).collect();
     table.column("sampler", runs, |run| run.sampler.clone());
-    table.column("cycles", runs, |run| count(run.total.counts.cycles));
-    table.column("latency", runs, |run| duration(run.total.seconds));
-    for name in baseline.phases.iter().filter_map(|phase| phase.name).filter(|_| baseline.phases.len() > 1) {
-        table.column(name, runs, |run| duration(run.seconds_in(name)));
-    }
+    add_latency(&mut table, &costs);
     if runs.len() > 1 {
-        table.column(format!("speedup over {}", baseline.sampler), runs, |run| {
-            format!("{}×", rounded(speedup(run, baseline)))
-        });
+        table.column(format!("speedup over {}", baseline.sampler), runs, |run| times(speedup(run, baseline)));
     }
     table.column("coverage radius", runs, |run| rounded(run.coverage_radius.into()));
     table.column("untouched", runs, |run| count(run.untouched));
-    table.column("L1 hits", runs, |run| percent(run.total.counts.l1.hit_rate()));
-    table.column("L2 hits", runs, |run| percent(run.total.counts.l2.hit_rate()));
-
     table
         .notes
         .push("The coverage radius is the largest distance from a point to its nearest pick; lower is better.".into());
+    if baseline.patches.is_some() {
+        table.column("in a patch", runs, |run| percent(run.patches.map(|patches| patches.coverage)));
+        table.column("overlap", runs, |run| percent(run.patches.map(|patches| patches.overlap)));
+        table.notes.push("Overlap is the share of the points in a patch that are also in another.".into());
+    }
+    add_hit_rates(&mut table, &costs);
+    add_estimates(&mut table, &costs);
     let warning = |run: &Run| Some(untouched(&run.sampler, run.untouched, run.input.points, run.remedy.as_ref()?));
     table.notes.extend(runs.iter().filter_map(warning));
     table
+}
+
+pub(super) fn add_latency(table: &mut Table, costs: &[&Measurement]) {
+    table.column("cycles", costs, |cost| count(cost.total.counts.cycles));
+    table.column("latency", costs, |cost| duration(cost.total.seconds));
+    for name in costs[0].phases.iter().filter_map(|phase| phase.name).filter(|_| costs[0].phases.len() > 1) {
+        table.column(name, costs, |cost| duration(cost.seconds_in(name)));
+    }
+}
+
+pub(super) fn add_hit_rates(table: &mut Table, costs: &[&Measurement]) {
+    table.column("L1 hits", costs, |cost| percent(cost.total.counts.l1.hit_rate()));
+    table.column("L2 hits", costs, |cost| percent(cost.total.counts.l2.hit_rate()));
+    if costs.iter().any(|cost| cost.total.counts.prefetches.issued > 0) {
+        table.column("prefetches useful/late/useless", costs, |cost| {
+            let prefetches = cost.total.counts.prefetches;
+            [prefetches.useful, prefetches.late, prefetches.useless].map(count).join("/")
+        });
+    }
+}
+
+/// The costs are of one machine.
+pub(super) fn add_estimates(table: &mut Table, costs: &[&Measurement]) {
+    let Measurement { machine, area, energy: first, .. } = costs[0];
+    table.column("energy", costs, |cost| energy(cost.energy_joules));
+    table.notes.push(format!(
+        "Energy and the chip's area of {} mm² are estimates at 40 nm; assumptions carry {} of the {}energy and {} of the area.",
+        rounded(area.total),
+        percent(first.assumed_share),
+        if costs.len() > 1 { "first " } else { "" },
+        percent(area.assumed_share)
+    ));
+    let levels = machine.interpolated_levels().join(" and ");
+    if !levels.is_empty() {
+        table.notes.push(format!(
+            "The table of SRAM costs has no bank of the shape in {levels}, so its figures are interpolated."
+        ));
+    }
 }

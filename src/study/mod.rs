@@ -3,7 +3,9 @@
 mod accuracy;
 mod input;
 pub(crate) mod labs;
+mod measurement;
 mod profile;
+mod replay;
 mod run;
 mod scoring;
 pub(crate) mod survey;
@@ -12,6 +14,8 @@ pub mod validation;
 
 pub use accuracy::{Difference, Score, Sizes, Spread};
 pub use input::{CloudFacts, Input};
+pub use measurement::{Instruments, Measurement, PhaseRecord};
 pub use profile::{Profile, inspect};
-pub use run::{PhaseRecord, Run, simulate};
+pub use replay::{Replay, replay};
+pub use run::{DeeperLevel, PatchFacts, Run, simulate, simulate_with};
 pub use scoring::{Exam, Judge};

@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use super::{CloudFacts, Input};
+use super::{CloudFacts, Input, Instruments, Measurement};
 use crate::cloud::coverage_radius;
-use crate::kernels::Stage;
-use crate::machine::{Config, Counts, Estimate, Machine, Phase, Stalls};
+use crate::kernels::{Level, Picked, Stage};
+use crate::machine::Config;
 use crate::program::Device;
 use crate::{Progress, Result};
 
-/// What `tilesim run --json` prints.
+/// What `tilesim run --json` prints. It derefs to its [`cost`](Self::cost).
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Run {
@@ -24,94 +24,109 @@ pub struct Run {
     pub samples: usize,
     /// What drove random choices.
     pub seed: Option<u64>,
-    /// GPEs in use.
-    pub gpes: usize,
     /// Points that the sampler never looked at.
     pub untouched: usize,
     /// What would leave none untouched.
     pub remedy: Option<String>,
     /// The largest distance from a point to its nearest pick, in the cloud's units.
     pub coverage_radius: f32,
-    /// All phases together.
-    #[serde(flatten)]
-    pub total: PhaseRecord,
-    /// An estimate, for the whole chip during the job.
-    pub energy_joules: f64,
-    /// An estimate, for the whole chip.
-    pub area_mm2: f64,
-    /// What the energy is made of.
-    pub energy: Estimate,
-    /// What the area is made of.
-    pub area: Estimate,
-    /// `sampling`, then `grouping` if there was a grouper.
-    pub phases: Vec<PhaseRecord>,
+    /// How the grouper's patches lie on the cloud.
+    pub patches: Option<PatchFacts>,
     /// The picks, by their place in the file.
     pub indices: Vec<u32>,
-    /// The machine, with every key resolved.
-    pub machine: Config,
+    /// The levels after the first.
+    pub deeper: Vec<DeeperLevel>,
+    /// Cycles, traffic, energy and area.
+    #[serde(flatten)]
+    pub cost: Measurement,
 }
 
-/// The cost of a phase, or of all.
+/// A level that sampled the picks of the one before.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct PhaseRecord {
-    /// Its name; none for the total.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<&'static str>,
-    /// Its latency.
-    pub seconds: f64,
-    /// Its cycles, instructions and traffic.
-    #[serde(flatten)]
-    pub counts: Counts,
-    /// Summed over the GPEs in use.
-    pub gpe_stalls: Stalls,
-    /// Summed over their LCPs.
-    pub lcp_stalls: Stalls,
+pub struct DeeperLevel {
+    /// Its grouper's spec, if it had one.
+    pub group: Option<String>,
+    /// How its patches lie on the picks of the level before.
+    pub patches: Option<PatchFacts>,
+    /// Its picks, by their place in the file.
+    pub indices: Vec<u32>,
 }
 
-impl Run {
-    /// The latency of the phase named `name`.
-    pub fn seconds_in(&self, name: &str) -> f64 {
-        self.phases.iter().filter(|phase| phase.name == Some(name)).map(|phase| phase.seconds).sum()
+/// How patches lie on the points that they were gathered from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PatchFacts {
+    /// Points that are in a patch.
+    pub covered: usize,
+    /// Their share of all points, from 0 to 1.
+    pub coverage: f64,
+    /// The share of them that are in more than one, from 0 to 1.
+    pub overlap: f64,
+}
+
+impl PatchFacts {
+    /// For the patches of `picked`, gathered from that many `points`. There are none without a grouper.
+    pub fn of(picked: &Picked, points: usize) -> Option<Self> {
+        const IN_NONE: u32 = u32::MAX;
+        const IN_SEVERAL: u32 = u32::MAX - 1;
+        let mut owners = vec![IN_NONE; *picked.patches.iter().max()? as usize + 1];
+        for (number, patch) in (0..).zip(picked.patches.chunks(picked.patches.len() / picked.picks.len())) {
+            for &member in patch {
+                let owner = &mut owners[member as usize];
+                *owner = if [IN_NONE, number].contains(owner) { number } else { IN_SEVERAL };
+            }
+        }
+        let covered = owners.iter().filter(|&&owner| owner != IN_NONE).count();
+        let shared = owners.iter().filter(|&&owner| owner == IN_SEVERAL).count();
+        Some(Self { covered, coverage: covered as f64 / points as f64, overlap: shared as f64 / covered as f64 })
+    }
+}
+
+impl std::ops::Deref for Run {
+    type Target = Measurement;
+
+    fn deref(&self) -> &Measurement {
+        &self.cost
     }
 }
 
 /// Times `stage` on the first `gpes` GPEs of a machine whose caches start cold.
 pub fn simulate(config: &Config, gpes: usize, input: &Input, stage: &Stage, progress: &dyn Progress) -> Result<Run> {
-    let points = input.cloud.points();
-    let mut machine = Machine::new(config, gpes)?;
-    let picked = stage.run(&mut Device::simulated(&mut machine).watched_by(progress), points)?;
+    simulate_with(Instruments::default(), config, gpes, input, stage, progress)
+}
 
-    let record = |name, phases: &[Phase]| {
-        let mut counts = Counts::default();
-        phases.iter().for_each(|phase| counts += phase.counts);
-        PhaseRecord {
-            name,
-            seconds: config.seconds(counts.cycles),
-            counts,
-            gpe_stalls: phases.iter().flat_map(|phase| &phase.stalls[..gpes]).sum(),
-            lcp_stalls: phases.iter().flat_map(|phase| &phase.stalls[gpes..]).sum(),
-        }
+/// As [`simulate`], watched by `instruments`.
+pub fn simulate_with(
+    instruments: Instruments,
+    config: &Config,
+    gpes: usize,
+    input: &Input,
+    stage: &Stage,
+    progress: &dyn Progress,
+) -> Result<Run> {
+    let points = input.cloud.points();
+    let (picked, cost) = Measurement::of(config, gpes, instruments, |timer| {
+        stage.run(&mut Device::simulated(timer).watched_by(progress), points)
+    })?;
+    let mut above = stage.samples;
+    let deeper = |(level, picked): (&Level, &Picked)| DeeperLevel {
+        group: level.grouper.as_ref().map(ToString::to_string),
+        patches: PatchFacts::of(picked, std::mem::replace(&mut above, level.samples)),
+        indices: input.indices(&picked.picks),
     };
-    let total = record(None, machine.phases());
-    let (energy, area) = (config.energy_estimate(&total.counts), config.area_estimate());
     Ok(Run {
         sampler: stage.sampler.to_string(),
         group: stage.grouper.as_ref().map(ToString::to_string),
         input: input.facts.clone(),
         samples: stage.samples,
         seed: stage.seed,
-        gpes,
         untouched: picked.untouched,
-        remedy: picked.remedy,
         coverage_radius: coverage_radius(points, &picked.picks),
-        total,
-        energy_joules: energy.total,
-        area_mm2: area.total,
-        energy,
-        area,
-        phases: machine.phases().chunks(1).map(|phase| record(Some(phase[0].name), phase)).collect(),
+        patches: PatchFacts::of(&picked, points.len()),
         indices: input.indices(&picked.picks),
-        machine: config.clone(),
+        deeper: stage.deeper.iter().zip(&picked.deeper).map(deeper).collect(),
+        remedy: picked.remedy,
+        cost,
     })
 }

@@ -72,7 +72,7 @@ pub fn generator(mut state: u32) -> impl FnMut() -> u32 {
 }
 
 /// The cloud of the gem5 runs: sorted along x, uniform in y and z.
-fn cloud(size: usize) -> Vec<Point> {
+pub fn cloud(size: usize) -> Vec<Point> {
     let mut draw = generator(1);
     let mut unit = move || draw() as f32 / (1 << 24) as f32;
     (0..size).map(|i| [i as f32 / size as f32, unit(), unit()]).collect()

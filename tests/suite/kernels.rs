@@ -5,15 +5,17 @@ use std::collections::HashSet;
 use rand::RngExt;
 use tilesim::cloud::{Point, Source};
 use tilesim::kernels::{Level, Picked, Registry, Stage};
-use tilesim::program::Device;
+use tilesim::machine::Machine;
+use tilesim::program::{Checker, Device};
 
 use crate::plain::{self, Search};
 use crate::support::{Random, cases, config, grouped, native, random_cloud, random_machine, scans, simulate, stage};
 
-/// Runs natively and on a random machine, which must agree.
+/// Runs natively and on a random machine, which must agree, and where no read may be stale.
 fn both_ways(random: &mut Random, stage: &Stage, points: &[Point]) -> Picked {
     let (config, gpes) = random_machine(random);
-    let (simulated, _) = simulate(&config, gpes, stage, points);
+    let mut machine = Machine::new(&config, gpes).unwrap();
+    let simulated = stage.run(&mut Device::simulated(&mut Checker::new(&mut machine)), points).unwrap();
     assert_eq!(
         simulated,
         native(stage, points),

@@ -1,11 +1,15 @@
 //! The integration tests, in one binary so that burn is linked once.
 
+mod check;
+mod commands;
 mod formats;
 mod gem5;
 mod kernels;
+mod machine;
 #[cfg(feature = "model")]
 mod model;
 mod plain;
 mod report;
 mod support;
 mod sweep;
+mod traces;

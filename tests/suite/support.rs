@@ -53,7 +53,29 @@ pub fn random_cloud(random: &mut Random, most_points: usize) -> Vec<Point> {
 /// A small machine of any shape and mode, and how many of its GPEs to use.
 pub fn random_machine(random: &mut Random) -> (Config, usize) {
     let (tiles, gpes_per_tile) = (random.random_range(1..=5), random.random_range(1..=9));
-    let config = config("transmuter", &format!("tiles={tiles} gpes_per_tile={gpes_per_tile}"));
+    let mut keys =
+        format!("tiles={tiles} gpes_per_tile={gpes_per_tile} l2.banks={}", tiles * random.random_range(1..3));
+    let choices: [(&str, &[&str]); 17] = [
+        ("core.model", &["simple", "pipelined"]),
+        ("line_size", &["16", "64", "64", "128"]),
+        ("l1.mode", &["shared", "shared", "private", "scratchpad", "perfect", "off"]),
+        ("l2.mode", &["shared", "shared", "private", "perfect", "off"]),
+        ("l1.bank_size", &["768", "1536", "6KiB"]),
+        ("l2.bank_size", &["1KiB", "16KiB"]),
+        ("l1.ways", &["1", "2", "3"]),
+        ("l1.mapping", &["interleaved", "xor"]),
+        ("l1.replacement", &["lru", "fifo", "random"]),
+        ("l1.prefetcher", &["none", "none", "next-line", "stride"]),
+        ("l1.ports", &["1", "1", "2"]),
+        ("l2.ports", &["1", "3"]),
+        ("l1.mshrs", &["1", "2", "8"]),
+        ("l2.mshrs", &["1", "8"]),
+        ("l1.read_cycles", &["0", "1", "3"]),
+        ("queue.depth", &["1", "4"]),
+        ("memory.latency_ns", &["0", "100", "9000"]),
+    ];
+    choices.iter().for_each(|(key, values)| keys += &format!(" {key}={}", values.choose(random).unwrap()));
+    let config = config("transmuter", &keys);
     let gpes = random.random_range(1..=config.gpes());
     (config, gpes)
 }
@@ -98,8 +120,11 @@ impl Kernel for Script<'_> {
 
 /// Times one list of accesses on each GPE.
 pub fn play(config: &Config, by_gpe: &[Vec<Touch>]) -> Phase {
-    let mut machine = Machine::new(config, by_gpe.len()).unwrap();
-    let mut device = Device::simulated(&mut machine);
+    play_on(&mut Machine::new(config, by_gpe.len()).unwrap(), by_gpe)
+}
+
+pub fn play_on(machine: &mut Machine, by_gpe: &[Vec<Touch>]) -> Phase {
+    let mut device = Device::simulated(machine);
     let last = by_gpe.iter().flatten().map(|touch| touch.offset / 4).max().unwrap_or(0);
     let words = device.array("words", last + 1);
     device.launch(&Script { words, by_gpe }).unwrap();

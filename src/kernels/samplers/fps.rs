@@ -42,14 +42,15 @@ impl Search for FullSearch<'_> {
     async fn step<P: Probe>(&self, core: &mut Core<'_, P>, lot: &Lot, pick: Pick) -> Farthest {
         let slice = self.0.slice(lot);
         slice.strike_out(core, pick);
-        let (points, distances, centre) = (slice.points, slice.distances, pick.load(core, slice.points));
+        let (points, distances, centre) =
+            (slice.points.clone(), slice.distances.clone(), pick.load(core, slice.points));
 
         core.run(&BEGIN);
         core.stream(slice.spans(), &NEXT_POINT, Farthest::NONE, move |core, farthest, i| {
-            let (distance, mut nearest) = measure_again(core, (points, i), (distances, i), centre);
+            let (distance, mut nearest) = measure_again(core, (&points, i), (&distances, i), centre);
             if core.branch(&IS_CLOSER, distance < nearest) {
                 cold_path();
-                core.store(&KEEP_CLOSER, distances, i, distance);
+                core.store(&KEEP_CLOSER, &distances, i, distance);
                 nearest = distance;
             }
             farthest.or(core, nearest, i)

@@ -1,26 +1,25 @@
 //! Watches one cache level: who hits, why the others miss, and which banks they ask.
 
-use serde::Serialize;
-
 use super::stack::Stack;
 use crate::machine::CacheConfig;
+use crate::machine::counters::counts;
 use crate::machine::level::Outcome;
 use crate::machine::tags::Home;
 
-/// One array's accesses at one level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct ArrayCounts {
-    /// They found their line.
-    pub hits: u64,
-    /// Their line was on its way.
-    pub merged: u64,
-    /// Misses that no cache would have avoided: first uses, and uses after an invalidation or outside a scratchpad.
-    pub compulsory: u64,
-    /// Other misses that a fully associative LRU cache of the same size has too.
-    pub capacity: u64,
-    /// Misses that it does not have.
-    pub conflict: u64,
+counts! {
+    /// One array's accesses at one level.
+    ArrayCounts {
+        /// They found their line.
+        hits: u64,
+        /// Their line was on its way.
+        merged: u64,
+        /// Misses that no cache would have avoided: first uses, and uses after an invalidation or outside a scratchpad.
+        compulsory: u64,
+        /// Other misses that a fully associative LRU cache of the same size has too.
+        capacity: u64,
+        /// Misses that it does not have.
+        conflict: u64,
+    }
 }
 
 impl ArrayCounts {

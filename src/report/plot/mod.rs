@@ -5,8 +5,10 @@ mod bars;
 mod curves;
 mod dots;
 mod frame;
+mod heat;
 mod picture;
 mod scatter;
+mod strips;
 mod style;
 
 use plotters::coord::Shift;
@@ -17,8 +19,10 @@ pub use axis::Axis;
 pub use bars::Bars;
 pub use curves::{Curves, Mark, Series};
 pub use dots::{Dot, Dots};
+pub use heat::Heat;
 pub use picture::Picture;
 pub use scatter::Scatter;
+pub use strips::{Patch, Strips};
 use style::{GREY, Key, font};
 
 use super::table::Table;

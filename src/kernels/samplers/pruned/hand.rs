@@ -3,16 +3,19 @@
 //! A pick affects a few neighbouring runs of the cloud. Were each GPE to own one slice, one or two would do all the work,
 //! so the cloud is dealt out in blocks, like cards.
 
+use std::ops::Range;
+
+use super::sort::Card;
 use crate::kernels::Xyz;
 use crate::kernels::samplers::sectors::Lot;
-use crate::kernels::samplers::tournament::{FAN, LEAF};
+use crate::kernels::samplers::tournament::LEAF;
 use crate::program::{Array, Core, Probe, blocks};
 
-/// The points under one parent of leaves, so that its box is as tight as the stored order allows.
-pub const BLOCK: usize = LEAF * FAN;
+pub const BLOCK: usize = LEAF;
 
 blocks! {
     LOAD_POSITION { Int -> at; Load(at) -> index }
+    LOAD_LEAF { Int -> at; Int(at) -> at; Load(at); Load -> first; Int(first) -> end; Branch(end) }
 }
 
 /// How many points the lot is dealt.
@@ -21,33 +24,43 @@ pub fn size(lot: &Lot) -> usize {
     lot.sector.len() / round * BLOCK + (lot.sector.len() % round).saturating_sub(lot.member * BLOCK).min(BLOCK)
 }
 
-#[derive(Clone, Copy)]
-pub struct Hand<'a> {
-    /// The cloud, or the GPE's sorted copy of its own points.
-    pub points: &'a Array<Xyz>,
-    /// For a copy: where each of its points is in the cloud.
-    positions: Option<&'a Array<u32>>,
-    member: usize,
-    members: usize,
+/// Where point `j` of those is in the cloud.
+pub fn position(lot: &Lot, j: usize) -> usize {
+    (j / BLOCK * lot.members + lot.member) * BLOCK + j % BLOCK
 }
 
-impl<'a> Hand<'a> {
-    pub fn dealt(lot: &Lot, cloud: &'a Array<Xyz>) -> Self {
-        Self { points: cloud, positions: None, member: lot.member, members: lot.members }
-    }
+/// A GPE's points, once they are sorted.
+#[derive(Clone, Copy)]
+pub struct Hand<'a> {
+    pub points: &'a Array<Xyz>,
+    pub index: Index<'a>,
+}
 
-    pub fn copied(points: &'a Array<Xyz>, positions: &'a Array<u32>) -> Self {
-        Self { points, positions: Some(positions), member: 0, members: 1 }
-    }
+#[derive(Clone, Copy)]
+pub enum Index<'a> {
+    /// The points are the cloud. Each leaf is a run of it, and has a card with its first position.
+    Leaves(&'a Array<Card>),
+    /// The points are a sorted copy, and this is where each is in the cloud.
+    Positions(&'a Array<u32>),
+}
 
-    /// Where point `j` of the hand is in [`points`](Self::points).
-    pub fn slot(&self, j: usize) -> usize {
-        (j / BLOCK * self.members + self.member) * BLOCK + j % BLOCK
+impl Hand<'_> {
+    /// Where the points of a leaf are in [`points`](Self::points).
+    #[inline(always)]
+    pub fn slots<P: Probe>(&self, core: &mut Core<'_, P>, leaf: usize) -> Range<usize> {
+        let first = match self.index {
+            Index::Leaves(cards) => core.load(&LOAD_LEAF, cards, leaf)[1] as usize,
+            Index::Positions(_) => leaf * LEAF,
+        };
+        first..self.points.range().end.min(first + LEAF)
     }
 
     /// Where the point in `slot` is in the cloud.
     #[inline(always)]
     pub fn position<P: Probe>(&self, core: &mut Core<'_, P>, slot: usize) -> u32 {
-        self.positions.map_or(slot as u32, |positions| core.load(&LOAD_POSITION, positions, slot))
+        match self.index {
+            Index::Leaves(_) => slot as u32,
+            Index::Positions(positions) => core.load(&LOAD_POSITION, positions, slot),
+        }
     }
 }

@@ -1,23 +1,24 @@
 //! Exact FPS that skips the points that a pick cannot affect.
 //!
-//! Each GPE keeps a tournament over its points, with a bounding box at every node. If a box is farther from the new pick
+//! Each GPE sorts its runs of points in space and keeps a tournament over them, with a bounding box at every node.
+//! If a box is farther from the new pick
 //! than the node's own winner is from its nearest pick, no distance below it can fall, and the node is skipped.
 
 mod hand;
 mod sort;
 
 use super::sectors::{Farthest, Lot, PICKED, Pick, Plan, Search};
-use super::tournament::{Shape, Tournament};
+use super::tournament::{LEAF, Shape, Tournament};
 use crate::Result;
 use crate::kernels::bounds::Bounds;
 use crate::kernels::geometry::{FAR, IS_CLOSER, Xyz, measure_again};
 use crate::kernels::{Job, Sample, Sampler};
 use crate::program::{Core, Device, Parts, Probe, Real, blocks};
-use hand::{BLOCK, Hand};
+use hand::BLOCK;
 use sort::Sorter;
 
 pub struct PrunedFps {
-    /// Sorts each GPE's points along a Morton curve first, for a cloud whose order has no locality.
+    /// Sorts single points and not just runs of them, for a cloud whose order has no locality.
     pub sorts: bool,
 }
 
@@ -25,7 +26,7 @@ impl Sampler for PrunedFps {
     fn sample(&self, device: &mut Device, job: Job) -> Result<Sample> {
         // A pick is taken in when the next is sought, so owners need one more search.
         let plan = Plan::new(device, Job { samples: job.samples + usize::from(job.wants_owners), ..job }, 1)?;
-        let points = || plan.lots().map(|lot| 0..hand::size(&lot));
+        let points = || plan.lots().map(|lot| 0..hand::size(&lot).next_multiple_of(LEAF));
         let nodes = || points().map(|points| 0..Shape::over(points.end).nodes());
         let blocks = (0..job.size()).step_by(BLOCK).map(|first| first..job.size().min(first + BLOCK));
         let search = PrunedSearch {
@@ -34,7 +35,7 @@ impl Sampler for PrunedFps {
             winners: device.parts("tree", nodes()),
             boxes: device.parts("boxes", nodes()),
             owners: job.wants_owners.then(|| device.parts("owners", blocks)),
-            sorter: self.sorts.then(|| Sorter::new(device, points)),
+            sorter: Sorter::new(device, &plan, self.sorts),
         };
         let mut picks = plan.run(device, &search)?;
         picks.truncate(job.samples);
@@ -49,7 +50,7 @@ struct PrunedSearch<'a> {
     boxes: Parts<Bounds>,
     /// A part for each block.
     owners: Option<Parts<u32>>,
-    sorter: Option<Sorter>,
+    sorter: Sorter,
 }
 
 blocks! {
@@ -72,10 +73,8 @@ impl Search for PrunedSearch<'_> {
 
     /// Builds the tree. Every distance is infinite, so the first pick visits and replays all of it.
     async fn begin<P: Probe>(&self, core: &mut Core<'_, P>, lot: &Lot) {
-        if let Some(sorter) = &self.sorter {
-            sorter.sort(core, Hand::dealt(lot, self.job.points), lot.number).await;
-        }
-        let (hand, tournament) = (self.hand(lot), self.tournament(lot));
+        self.sorter.sort(core, self.job.points, lot).await;
+        let (hand, tournament) = (self.sorter.sorted(self.job.points, lot), self.tournament(lot));
         let (shape, boxes, distances) =
             (&tournament.shape, self.boxes.part(lot.number), self.distances.part(lot.number));
         core.hold(&[boxes.updating(boxes.range()), tournament.winners.updating(boxes.range())]).await;
@@ -84,11 +83,12 @@ impl Search for PrunedSearch<'_> {
             for node in shape.level(level) {
                 core.run(&BEGIN_NODE);
                 let bounds = if level == 0 {
-                    let bound_point = |core: &mut Core<'_, P>, bounds: Bounds, j| {
-                        core.store(&RESET, distances, j, FAR);
-                        bounds.with_point(core, hand.points, hand.slot(j))
+                    let slots = hand.slots(core, node);
+                    let bound_point = |core: &mut Core<'_, P>, bounds: Bounds, slot| {
+                        core.store(&RESET, distances, node * LEAF + slot - slots.start, FAR);
+                        bounds.with_point(core, hand.points, slot)
                     };
-                    core.fold(shape.points_of(node), &NEXT_POINT, Bounds::EMPTY, bound_point).await
+                    core.fold(slots.clone(), &NEXT_POINT, Bounds::EMPTY, bound_point).await
                 } else {
                     let children = shape.children(level, node);
                     core.fold(children, &NEXT_NODE, Bounds::EMPTY, |core, bounds, child| {
@@ -104,7 +104,7 @@ impl Search for PrunedSearch<'_> {
 
     /// Walks the tree depth first. A node's place says where its parent is, so the walk needs no stack.
     async fn step<P: Probe>(&self, core: &mut Core<'_, P>, lot: &Lot, pick: Pick) -> Farthest {
-        let (hand, tournament, boxes) = (self.hand(lot), self.tournament(lot), self.boxes.part(lot.number));
+        let (tournament, boxes) = (self.tournament(lot), self.boxes.part(lot.number));
         let (shape, centre) = (&tournament.shape, pick.load(core, self.job.points));
         let Some(mut node) = shape.level(shape.top).next() else { return Farthest::NONE };
         let mut level = shape.top;
@@ -118,7 +118,7 @@ impl Search for PrunedSearch<'_> {
                     (level, node) = (level - 1, shape.children(level, node).start);
                     continue;
                 }
-                let winner = self.update_leaf(core, lot, &hand, shape.points_of(node), pick, centre);
+                let winner = self.update_leaf(core, lot, node, pick, centre);
                 tournament.set_winner(core, node, winner);
             }
             while core.branch(&IS_LAST_CHILD, shape.is_last_child(level, node)) {
@@ -143,11 +143,6 @@ impl Search for PrunedSearch<'_> {
 }
 
 impl PrunedSearch<'_> {
-    fn hand(&self, lot: &Lot) -> Hand<'_> {
-        let dealt = Hand::dealt(lot, self.job.points);
-        self.sorter.as_ref().map_or(dealt, |sorter| sorter.sorted(lot.number))
-    }
-
     fn tournament(&self, lot: &Lot) -> Tournament<'_> {
         Tournament { winners: self.winners.part(lot.number), shape: Shape::over(hand::size(lot)) }
     }
@@ -157,14 +152,15 @@ impl PrunedSearch<'_> {
         &self,
         core: &mut Core<'_, P>,
         lot: &Lot,
-        hand: &Hand,
-        leaf: std::ops::Range<usize>,
+        leaf: usize,
         pick: Pick,
         centre: Xyz,
     ) -> Farthest {
         let (distances, mut farthest) = (self.distances.part(lot.number), Farthest::NONE);
         core.run(&BEGIN_NODE);
-        for (j, slot) in leaf.clone().zip(hand.slot(leaf.start)..) {
+        let hand = self.sorter.sorted(self.job.points, lot);
+        let slots = hand.slots(core, leaf);
+        for (slot, j) in slots.clone().zip(leaf * LEAF..) {
             let (distance, mut nearest) = measure_again(core, (hand.points, slot), (distances, j), centre);
             if core.branch(&IS_CLOSER, distance <= nearest) {
                 let position = hand.position(core, slot) as usize;
@@ -177,7 +173,7 @@ impl PrunedSearch<'_> {
                 core.store(&KEEP_CLOSER, distances, j, nearest);
             }
             farthest = farthest.or_in_any_order(core, nearest, |core| hand.position(core, slot));
-            core.repeat(&NEXT_POINT, j + 1 < leaf.end);
+            core.repeat(&NEXT_POINT, slot + 1 < slots.end);
         }
         farthest
     }

@@ -1,27 +1,32 @@
 //! A radix sort along a Morton curve. Each GPE sorts its own hand, so nothing passes between GPEs.
+//!
+//! Where the stored order has locality, a leaf's points are neighbours already and it is enough to sort the leaves.
 
-use std::ops::Range;
-
-use super::hand::Hand;
+use super::hand::{self, Hand, Index};
 use crate::kernels::Xyz;
 use crate::kernels::bounds::Bounds;
 use crate::kernels::geometry::LOAD_POINT;
+use crate::kernels::samplers::sectors::{Lot, Plan};
+use crate::kernels::samplers::tournament::LEAF;
 use crate::program::{Array, Core, Device, Parts, Probe, blocks};
 
 const BITS_PER_AXIS: u32 = 10;
 /// Few enough buckets that the lines being filled stay in L1.
 const DIGIT_BITS: u32 = 6;
+const PASSES: u32 = 3 * BITS_PER_AXIS / DIGIT_BITS;
 const DIGITS: usize = 1 << DIGIT_BITS;
 
 /// A point's Morton code and its position.
-type Card = [u32; 2];
+pub type Card = [u32; 2];
 
 /// Every array has a part for each GPE.
 pub struct Sorter {
+    /// Points to a card.
+    unit: usize,
     cards: [Parts<Card>; 2],
     counts: Parts<u32>,
-    points: Parts<Xyz>,
-    positions: Parts<u32>,
+    /// If single points are sorted: copies of them, and their positions.
+    copies: Option<(Parts<Xyz>, Parts<u32>)>,
 }
 
 blocks! {
@@ -36,45 +41,55 @@ blocks! {
 }
 
 impl Sorter {
-    pub fn new<H: Iterator<Item = Range<usize>>>(device: &mut Device, hands: impl Fn() -> H) -> Self {
+    pub fn new(device: &mut Device, plan: &Plan, sorts_points: bool) -> Self {
+        let unit = if sorts_points { 1 } else { LEAF };
+        let cards = || plan.lots().map(|lot| 0..hand::size(&lot).div_ceil(unit));
         Self {
-            cards: [(); 2].map(|()| device.parts("sort keys", hands())),
-            counts: device.parts("sort counts", hands().map(|_| 0..DIGITS)),
-            points: device.parts("sorted points", hands()),
-            positions: device.parts("positions", hands()),
+            unit,
+            cards: [(); 2].map(|()| device.parts("sort keys", cards())),
+            counts: device.parts("sort counts", cards().map(|_| 0..DIGITS)),
+            copies: sorts_points.then(|| (device.parts("sorted points", cards()), device.parts("positions", cards()))),
         }
     }
 
-    pub fn sorted(&self, lot: usize) -> Hand<'_> {
-        Hand::copied(self.points.part(lot), self.positions.part(lot))
+    pub fn sorted<'a>(&'a self, cloud: &'a Array<Xyz>, lot: &Lot) -> Hand<'a> {
+        match &self.copies {
+            Some((points, positions)) => {
+                Hand { points: points.part(lot.number), index: Index::Positions(positions.part(lot.number)) }
+            }
+            None => Hand { points: cloud, index: Index::Leaves(self.cards[PASSES as usize % 2].part(lot.number)) },
+        }
     }
 
-    pub async fn sort<P: Probe>(&self, core: &mut Core<'_, P>, hand: Hand<'_>, lot: usize) {
-        let [mut cards, mut spare] = self.cards.each_ref().map(|cards| cards.part(lot));
-        let bound_point = |core: &mut Core<'_, P>, bounds: Bounds, j| {
+    pub async fn sort<P: Probe>(&self, core: &mut Core<'_, P>, cloud: &Array<Xyz>, lot: &Lot) {
+        let [mut cards, mut spare] = self.cards.each_ref().map(|cards| cards.part(lot.number));
+        let first = |card: usize| hand::position(lot, card * self.unit);
+        let middle = |card: usize| (first(card) + self.unit / 2).min(cloud.range().end - 1);
+        let bound_point = |core: &mut Core<'_, P>, bounds: Bounds, card| {
             core.run(&FIND_SLOT);
-            bounds.with_point(core, hand.points, hand.slot(j))
+            bounds.with_point(core, cloud, middle(card))
         };
         let grid =
             core.fold(cards.range(), &NEXT, Bounds::EMPTY, bound_point).await.cubic_grid(core, 1 << BITS_PER_AXIS);
-        core.for_each(cards.range(), &NEXT, |core, j| {
+        core.for_each(cards.range(), &NEXT, |core, card| {
             core.run(&FIND_SLOT);
-            let point = core.load(&LOAD_POINT, hand.points, hand.slot(j));
+            let point = core.load(&LOAD_POINT, cloud, middle(card));
             let [x, y, z] = grid.locate(core, point).map(spread);
             core.run(&INTERLEAVE);
-            core.store(&STORE_CARD, cards, j, [x | y << 1 | z << 2, hand.slot(j) as u32]);
+            core.store(&STORE_CARD, cards, card, [x | y << 1 | z << 2, first(card) as u32]);
         })
         .await;
 
-        for shift in (0..3 * BITS_PER_AXIS).step_by(DIGIT_BITS as usize) {
-            distribute(core, cards, spare, self.counts.part(lot), shift).await;
+        for pass in 0..PASSES {
+            distribute(core, cards, spare, self.counts.part(lot.number), pass * DIGIT_BITS).await;
             (cards, spare) = (spare, cards);
         }
+        let Some((points, positions)) = &self.copies else { return };
         core.for_each(cards.range(), &NEXT, |core, j| {
             let [_, position] = core.load(&LOAD_CARD, cards, j);
-            let point = core.load(&LOAD_POINT, hand.points, position as usize);
-            core.store(&STORE_POINT, self.points.part(lot), j, point);
-            core.store(&STORE_WORD, self.positions.part(lot), j, position);
+            let point = core.load(&LOAD_POINT, cloud, position as usize);
+            core.store(&STORE_POINT, points.part(lot.number), j, point);
+            core.store(&STORE_WORD, positions.part(lot.number), j, position);
         })
         .await;
     }

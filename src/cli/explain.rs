@@ -1,0 +1,53 @@
+//! The options with which `run` and `replay` give the reasons for their numbers.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::terminal::{note, print_json, print_lines};
+use crate::Result;
+use crate::report::{Folder, Setting, Subject, explanation_page};
+
+#[derive(Args)]
+pub struct OutputOptions {
+    /// Also gives the reasons: stalls, misses by array and class, the miss-ratio curve, energy and area
+    #[arg(long)]
+    explain: bool,
+    /// Writes those reasons as DIR/index.html, with plots and a timeline for Perfetto
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Prints one JSON object per result
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl OutputOptions {
+    pub fn needs_observers(&self) -> bool {
+        self.explain || self.out.is_some()
+    }
+
+    /// Call it before the work, so that a folder that cannot be used wastes none.
+    pub fn claim_folder(&self) -> Result<Option<Folder>> {
+        self.out.as_deref().map(Folder::claim).transpose()
+    }
+
+    pub fn show(
+        &self,
+        records: &[impl Serialize],
+        subjects: &[Subject],
+        setting: &Setting,
+        folder: Option<Folder>,
+    ) -> Result<()> {
+        if self.json {
+            print_json(records)?;
+        } else {
+            let reasons = subjects.iter().filter(|_| self.explain).map(Subject::text);
+            print_lines([setting.sentence.clone(), setting.summary.to_string()].into_iter().chain(reasons))?;
+        }
+        if let Some(folder) = folder {
+            note(format_args!("Wrote {}", folder.publish(&explanation_page(subjects, setting))?.display()));
+        }
+        Ok(())
+    }
+}

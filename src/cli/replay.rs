@@ -1,0 +1,36 @@
+//! `tilesim replay`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::explain::OutputOptions;
+use super::options::MachineOptions;
+use super::terminal::Bar;
+use crate::report::Subject;
+use crate::{Result, report, study};
+
+/// Times memory traces: Valgrind lackey, Dinero, or those that `run --trace` wrote
+#[derive(Args)]
+#[command(after_help = "Examples:
+  valgrind --tool=lackey --trace-mem=yes --log-file=ls.lackey ls
+  tilesim replay --set gpes_per_tile=1 --set l1.bank_size=32KiB ls.lackey --explain
+  tilesim replay --hw gem5-simple --json core0.din.gz core1.din.gz")]
+pub struct Replay {
+    /// Plain or gzipped. File i runs on GPE i; a trace of tilesim's holds all its cores
+    #[arg(value_name = "TRACE", required = true)]
+    traces: Vec<PathBuf>,
+    #[command(flatten)]
+    machine: MachineOptions,
+    #[command(flatten)]
+    output: OutputOptions,
+}
+
+impl Replay {
+    pub fn execute(self) -> Result<()> {
+        let (config, folder) = (self.machine.config()?, self.output.claim_folder()?);
+        let replay = study::replay(&config, &self.traces, self.output.needs_observers(), &Bar::new())?;
+        let subject = Subject::new("replay", &replay.cost);
+        self.output.show(&[&replay], subject.as_slice(), &report::replayed(&replay, self.machine.name()), folder)
+    }
+}

@@ -1,0 +1,132 @@
+//! What a machine measured of a job, be that a kernel or a trace.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::machine::{Config, Counts, Estimate, Machine, Observations, Phase, Stalls};
+use crate::program::{Checker, Timer};
+use crate::trace::Recorder;
+
+/// What to watch a job with. None of it changes a result.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Instruments<'a> {
+    /// Turns the machine's observers on, for [`Measurement::explanation`].
+    pub explain: bool,
+    /// Fails the job if a core could read stale data.
+    pub check: bool,
+    /// Writes its operations to this file.
+    pub trace: Option<&'a Path>,
+}
+
+/// A job's cost on a machine whose caches started cold.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// GPEs in use.
+    pub gpes: usize,
+    /// All phases together.
+    #[serde(flatten)]
+    pub total: PhaseRecord,
+    /// An estimate, for the whole chip during the job.
+    pub energy_joules: f64,
+    /// An estimate, for the whole chip.
+    pub area_mm2: f64,
+    /// What the energy is made of.
+    pub energy: Estimate,
+    /// What the area is made of.
+    pub area: Estimate,
+    /// Such as `sampling`, then `grouping`.
+    pub phases: Vec<PhaseRecord>,
+    /// What the observers saw, if they were on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Observations>,
+    /// The machine, with every key resolved.
+    pub machine: Config,
+}
+
+/// The cost of a phase, or of all.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PhaseRecord {
+    /// Its name; none for the total.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<&'static str>,
+    /// Its latency.
+    pub seconds: f64,
+    /// Its cycles, instructions and traffic.
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// Summed over the GPEs in use.
+    pub gpe_stalls: Stalls,
+    /// Summed over their LCPs.
+    pub lcp_stalls: Stalls,
+    /// For each GPE and then each LCP, if the observers were on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub core_stalls: Vec<Stalls>,
+}
+
+impl Measurement {
+    /// Gives `job` the first `gpes` GPEs of a machine.
+    pub fn of<T>(
+        config: &Config,
+        gpes: usize,
+        instruments: Instruments,
+        job: impl FnOnce(&mut dyn Timer) -> Result<T>,
+    ) -> Result<(T, Self)> {
+        let mut machine =
+            if instruments.explain { Machine::observed(config, gpes) } else { Machine::new(config, gpes) }?;
+        let checked =
+            |timer: &mut dyn Timer| if instruments.check { job(&mut Checker::new(timer)) } else { job(timer) };
+        let result = match instruments.trace {
+            None => checked(&mut machine)?,
+            Some(path) => {
+                let mut recorder = Recorder::new(&mut machine, path)?;
+                let result = checked(&mut recorder)?;
+                recorder.finish()?;
+                result
+            }
+        };
+
+        let record = |name, phases: &[Phase]| {
+            let (mut counts, mut by_core) = (Counts::default(), vec![Stalls::default(); machine.target().cores()]);
+            for phase in phases {
+                counts += phase.counts;
+                by_core.iter_mut().zip(&phase.stalls).for_each(|(sum, stalls)| *sum += stalls);
+            }
+            PhaseRecord {
+                name,
+                seconds: config.seconds(counts.cycles),
+                counts,
+                gpe_stalls: by_core[..gpes].iter().sum(),
+                lcp_stalls: by_core[gpes..].iter().sum(),
+                core_stalls: if instruments.explain { by_core } else { Vec::new() },
+            }
+        };
+        let total = record(None, machine.phases());
+        let (energy, area) = (config.energy_estimate(&total.counts), config.area_estimate());
+        let measurement = Self {
+            gpes,
+            total,
+            energy_joules: energy.total,
+            area_mm2: area.total,
+            energy,
+            area,
+            phases: machine.phases().chunks(1).map(|phase| record(Some(phase[0].name), phase)).collect(),
+            explanation: machine.observations(),
+            machine: config.clone(),
+        };
+        Ok((result, measurement))
+    }
+
+    /// The latency of the phase named `name`.
+    pub fn seconds_in(&self, name: &str) -> f64 {
+        self.phases.iter().filter(|phase| phase.name == Some(name)).map(|phase| phase.seconds).sum()
+    }
+
+    /// `GPE 3` or `LCP 0`, for a core's place in [`PhaseRecord::core_stalls`].
+    pub fn name_of(&self, core: usize) -> String {
+        crate::program::Target { gpes: self.gpes, ..crate::program::Target::NATIVE }.name_of(core)
+    }
+}

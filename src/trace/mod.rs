@@ -1,0 +1,81 @@
+//! Trace files to and from operations. `docs/traces.md` describes the formats.
+
+mod blocks;
+mod foreign;
+mod lines;
+mod playback;
+mod recorder;
+mod records;
+
+use std::path::Path;
+
+pub use recorder::Recorder;
+
+use crate::Result;
+use crate::error::{mistake, require};
+use crate::program::Timer;
+use foreign::Foreign;
+use lines::Lines;
+use playback::Playback;
+
+/// The first line of our own format, less its version.
+const SIGNATURE: &str = "tilesim-trace";
+const VERSION: u32 = 1;
+
+/// Trace files that have been opened, and are read as they are timed.
+pub struct Traces(Kind);
+
+enum Kind {
+    Own(Box<Playback>),
+    Foreign(Vec<Foreign>),
+}
+
+impl Traces {
+    /// One trace that a [`Recorder`] wrote, or a lackey or Dinero trace for each GPE. Any may be gzipped.
+    pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        require!(!paths.is_empty(), "name at least one trace");
+        let mut foreign = Vec::new();
+        for path in paths {
+            let mut lines = Lines::open(path.as_ref())?;
+            if !lines.advance()? {
+                return Err(mistake!("{}: it holds no instruction or access", path.as_ref().display()));
+            }
+            if lines.line().starts_with(SIGNATURE.as_bytes()) {
+                require!(
+                    paths.len() == 1,
+                    "{}: tilesim's own trace holds every core; replay it alone",
+                    path.as_ref().display()
+                );
+                return Playback::open(lines).map(|playback| Self(Kind::Own(Box::new(playback))));
+            }
+            foreign.push(Foreign::open(lines)?);
+        }
+        Ok(Self(Kind::Foreign(foreign)))
+    }
+
+    /// How many GPEs they run on.
+    pub fn gpes(&self) -> usize {
+        match &self.0 {
+            Kind::Own(playback) => playback.target.gpes,
+            Kind::Foreign(traces) => traces.len(),
+        }
+    }
+
+    /// The format of each.
+    pub fn formats(&self) -> Vec<&'static str> {
+        match &self.0 {
+            Kind::Own(_) => vec!["tilesim"],
+            Kind::Foreign(traces) => traces.iter().map(|trace| trace.format.name()).collect(),
+        }
+    }
+
+    /// Runs them to their ends on `timer`, which must offer [`gpes`](Self::gpes) GPEs.
+    pub fn replay(self, timer: &mut dyn Timer, progress: &dyn crate::Progress) -> Result<()> {
+        let (needed, offered) = (self.gpes(), timer.target().gpes);
+        require!(needed == offered, "the traces run on {needed} GPEs, not on {offered}");
+        match self.0 {
+            Kind::Own(playback) => playback.replay(timer, progress),
+            Kind::Foreign(traces) => foreign::replay(traces, timer, progress),
+        }
+    }
+}
