@@ -78,7 +78,7 @@ impl LabKey {
         let (bar, mut rows) = (Bar::new(), Vec::new());
         let tally = Tally::new(&bar, "answering", seeds.len() * sweeps.len());
         for student in seeds.iter().map(|&seed| Student::new(seed)) {
-            let folder = scratch_folder()?;
+            let (folder, first) = (scratch_folder()?, rows.len());
             student.write_files(folder.path())?;
             for (name, _) in &sweeps {
                 let plan = Plan::new(Sweep::read(&folder.path().join(format!("{name}.toml")))?, registry, &())?;
@@ -91,6 +91,7 @@ impl LabKey {
                 rows.extend(report::answers(name, &student, &results).into_iter().map(row));
                 tally.step();
             }
+            rows[first..].sort_by(|a: &Vec<String>, b| a[1].cmp(&b[1]));
         }
         let header = ["seed", "question", "asked", "answer"].map(Into::into).into();
         files::write_atomically(&self.out, &Table { header, rows, ..Table::default() }.csv())?;

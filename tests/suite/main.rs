@@ -5,6 +5,7 @@ mod commands;
 mod formats;
 mod gem5;
 mod kernels;
+mod labs;
 mod machine;
 #[cfg(feature = "model")]
 mod model;
