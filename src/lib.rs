@@ -43,6 +43,7 @@
 
 pub mod cli;
 pub mod cloud;
+mod document;
 mod error;
 mod files;
 pub mod kernels;

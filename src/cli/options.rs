@@ -4,8 +4,7 @@ use clap::Args;
 
 use crate::Result;
 use crate::cloud::{Order, Source};
-use crate::error::require;
-use crate::kernels::{Level, Registry, Stage};
+use crate::kernels::{Registry, Stage};
 use crate::machine::Config;
 
 pub const SAMPLER_HELP: &str =
@@ -97,22 +96,7 @@ impl MachineOptions {
 
 impl StageOptions {
     pub fn stage(&self, registry: &Registry, sampler: &str) -> Result<Stage> {
-        let (levels, groups) = (self.samples.len(), self.group.len());
-        require!(
-            groups <= 1 || groups == levels,
-            "give --group once, or once for each of the {levels} levels of --samples"
-        );
-        require!(
-            self.samples.iter().all(|&samples| samples > 0),
-            "each level needs at least 1 sample; write 1000 without a comma"
-        );
-        let level = |(number, &samples): (usize, _)| {
-            let spec = self.group.get(number).or(self.group.first());
-            Ok(Level { samples, grouper: spec.map(|spec| registry.grouper(spec)).transpose()? })
-        };
-        let mut deeper: Vec<Level> = self.samples.iter().enumerate().map(level).collect::<Result<_>>()?;
-        let Level { samples, grouper } = deeper.remove(0);
-        Ok(Stage { grouper, deeper, seed: self.seed, ..Stage::new(registry.sampler(sampler)?, samples) })
+        Ok(Stage { seed: self.seed, ..registry.stage(sampler, &self.samples, &self.group)? })
     }
 }
 

@@ -16,7 +16,7 @@ use crate::study::Exam;
 use crate::study::survey::{Brief, Experiment, POINTS, Survey};
 
 /// Test clouds, few enough that the report takes under a minute.
-const ROOMS: usize = 12;
+const ROOMS: usize = 24;
 const OF_A_DATASET: usize = 100;
 
 /// Redraws the papers' figures: every sampler's latency, cache hits and scaling beside its task accuracy
@@ -83,7 +83,7 @@ impl Report {
         );
         if models + datasets == 0 && cfg!(feature = "model") {
             // Each paper's network, the first at the AFPS paper's size.
-            let embedded = [("transformer-rooms", Some(POINTS)), ("transformer-rooms", None)];
+            let embedded = [("pointnet2-rooms", Some(POINTS)), ("transformer-rooms", None)];
             return Ok(embedded
                 .map(|(name, points)| Exam { model: Some(name), dataset: None, limit, scanner, points })
                 .into());

@@ -4,9 +4,9 @@ use std::{fmt, ops::Deref, sync::Arc};
 
 use super::groupers::{Ball, Fpc, KMeans, Knn};
 use super::samplers::{Fps, Npdu, PrunedFps, Random, Stride, Voxel};
-use super::{Grouper, Sampler};
+use super::{Grouper, Level, Sampler, Stage};
 use crate::cloud::MOST_POINTS;
-use crate::error::unknown;
+use crate::error::{require, unknown};
 use crate::{Result, Spec};
 
 /// A sampler or grouper, which displays as its spec in full.
@@ -85,6 +85,23 @@ impl Registry {
     /// The grouper that a spec such as `fpc:k=64` names.
     pub fn grouper(&self, spec: &str) -> Result<Named<dyn Grouper>> {
         build("grouper", &self.groupers, spec)
+    }
+
+    /// A level for each of `samples`, of which there is at least one. `groups` has no spec, one for all, or one each.
+    pub(crate) fn stage(&self, sampler: &str, samples: &[usize], groups: &[String]) -> Result<Stage> {
+        let levels = samples.len();
+        require!(
+            groups.len() <= 1 || groups.len() == levels,
+            "give --group once, or once for each of the {levels} levels of --samples"
+        );
+        require!(!samples.contains(&0), "each level needs at least 1 sample; write 1000 without a comma");
+        let level = |(number, &samples): (usize, _)| {
+            let spec = groups.get(number).or(groups.first());
+            Ok(Level { samples, grouper: spec.map(|spec| self.grouper(spec)).transpose()? })
+        };
+        let mut deeper: Vec<Level> = samples.iter().enumerate().map(level).collect::<Result<_>>()?;
+        let Level { samples, grouper } = deeper.remove(0);
+        Ok(Stage { grouper, deeper, ..Stage::new(self.sampler(sampler)?, samples) })
     }
 
     /// The samplers' names, in the order in which they were added.

@@ -7,9 +7,11 @@ use crate::error::require;
 use crate::{Error, Result, files};
 
 const INDEX: &str = "index.html";
-const SIGNATURE: &str = r#"<meta name="generator" content="tilesim">"#;
+/// Lists the files that tilesim wrote, a name on each line below the heading.
+const LIST: &str = ".tilesim";
+const LIST_HEADING: &str = "Files that tilesim wrote here and may replace, version 1";
 
-/// It replaces an earlier page of tilesim's and the files that the page links to, and nobody else's.
+/// It replaces the files of an earlier page of tilesim's, and nobody else's.
 pub struct Folder(PathBuf);
 
 impl Folder {
@@ -17,20 +19,20 @@ impl Folder {
     pub fn claim(path: &Path) -> Result<Self> {
         require!(!path.is_file(), "{} is a file; name a folder", path.display());
         let folder = Self(path.into());
-        folder.check_free([INDEX])?;
+        folder.check_free([LIST, INDEX])?;
         files::check_writable(&path.join(INDEX))?;
         Ok(folder)
     }
 
     /// Fails if someone else's file has one of `names`.
     pub fn check_free<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        // The page is read last: another tilesim may be publishing here, and its page lands before its files.
+        // The list is read last: another tilesim may be publishing here, and its list lands before its files.
         let taken: Vec<&str> = names.into_iter().filter(|name| self.0.join(name).exists()).collect();
         let ours = self.own_files();
         for name in taken {
             require!(
                 ours.iter().any(|own| own == name),
-                "{} exists and no page of tilesim's links to it; move it, or name another --out",
+                "{} exists and tilesim did not write it; move it, or name another --out",
                 self.0.join(name).display()
             );
         }
@@ -39,9 +41,11 @@ impl Folder {
 
     /// Returns the path of the page.
     pub fn publish(&self, page: &Page) -> Result<PathBuf> {
-        // The page goes first, so that it vouches for its files even if the rest is cut short.
-        let mut contents = vec![(INDEX.to_string(), page.html().into_bytes().into())];
-        contents.extend(page.files());
+        let mut contents = page.files();
+        contents.push((INDEX.into(), page.html().into_bytes().into()));
+        // The list goes first, so that it vouches for the files even if the rest is cut short.
+        let list: String = contents.iter().map(|(name, _)| format!("{name}\n")).collect();
+        contents.insert(0, (LIST.into(), format!("{LIST_HEADING}\n{list}").into_bytes().into()));
         self.check_free(contents.iter().map(|(name, _)| name.as_str()))?;
         let write = || {
             // Everything is written aside first, so that a full disk leaves the earlier page and all its files.
@@ -58,10 +62,9 @@ impl Folder {
     }
 
     fn own_files(&self) -> Vec<String> {
-        let page = std::fs::read_to_string(self.0.join(INDEX)).ok().filter(|page| page.contains(SIGNATURE));
-        let Some(page) = page else { return Vec::new() };
-        let is_word = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-        let links = page.split(r#"<a href=""#).filter_map(|rest| Some(rest.split_once('"')?.0));
-        links.filter(|link| link.split('.').all(is_word)).chain([INDEX]).map(Into::into).collect()
+        let list = std::fs::read_to_string(self.0.join(LIST)).unwrap_or_default();
+        let Some(names) = list.strip_prefix(LIST_HEADING) else { return Vec::new() };
+        let is_in_this_folder = |name: &&str| Path::new(name).file_name().is_some_and(|last| last == *name);
+        names.lines().filter(is_in_this_folder).chain([LIST]).map(Into::into).collect()
     }
 }

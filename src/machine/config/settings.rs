@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use toml::de::{DeTable, DeValue};
-
+use crate::document::{Entry, entries};
 use crate::error::{mistake, require, unknown};
 use crate::{Error, Result, files};
 
@@ -108,15 +107,11 @@ struct Layer {
 
 impl Layer {
     fn parse(text: &str, name: &str) -> Result<Self> {
-        let place =
-            |offset: usize| format!("{name}, line {}", text.as_bytes()[..offset].split(|&byte| byte == b'\n').count());
-        let table = DeTable::parse(text).map_err(|error| {
-            let hint =
-                if error.message().contains("number") { " (a size with a unit needs quotes: \"4KiB\")" } else { "" };
-            mistake!("{}: not valid TOML: {}{hint}", place(error.span().map_or(0, |span| span.start)), error.message())
-        })?;
-        let mut settings = Vec::new();
-        flatten(table.get_ref(), "", &place, &mut settings)?;
+        let setting = |entry: Entry| {
+            let value = entry.one(|value| Ok(value.to_string()))?;
+            Ok(Setting { key: entry.key, value, place: entry.place })
+        };
+        let mut settings: Vec<Setting> = entries(text, name)?.into_iter().map(setting).collect::<Result<_>>()?;
 
         let mut take = |key| settings.iter().position(|setting| setting.key == key).map(|found| settings.remove(found));
         if let Some(Setting { value, place, .. }) = take("version") {
@@ -128,27 +123,4 @@ impl Layer {
         }
         Ok(Self { extends, settings })
     }
-}
-
-fn flatten(table: &DeTable, prefix: &str, place: &dyn Fn(usize) -> String, settings: &mut Vec<Setting>) -> Result<()> {
-    const MOST_KEYS: usize = 1000;
-    for (name, value) in table {
-        let (key, here) = (format!("{prefix}{}", name.get_ref().to_lowercase()), place(name.span().start));
-        let value = match value.get_ref() {
-            DeValue::Table(inner) => {
-                flatten(inner, &format!("{key}."), place, settings)?;
-                continue;
-            }
-            DeValue::String(text) => text.trim().to_string(),
-            DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
-                .map_or_else(|_| number.to_string(), |number| number.to_string()),
-            DeValue::Float(number) => number.as_str().into(),
-            DeValue::Boolean(flag) => flag.to_string(),
-            other => return Err(mistake!("{here}: {key} takes one number or word, not this {}", other.type_str())),
-        };
-        require!(settings.iter().all(|setting| setting.key != key), "{here}: {key} is set twice");
-        require!(settings.len() < MOST_KEYS, "{here}: a machine has far fewer keys than this");
-        settings.push(Setting { key, value, place: here });
-    }
-    Ok(())
 }

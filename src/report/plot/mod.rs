@@ -68,10 +68,8 @@ pub trait Plot {
 
     fn figure(&self, caption: Caption) -> Figure {
         let ((width, height), legend) = (self.size(), self.legend());
-        let longest = legend.iter().map(|(_, label)| label.chars().count() as u32).max().unwrap_or(0);
-        let column_width = (44 + LETTER * longest).min(width - 40);
-        let columns = (width - 40) / column_width;
-        let legend_height = (legend.len() as u32).div_ceil(columns) * LEGEND_ROW + 8;
+        let places = lay_out(legend.iter().map(|(_, label)| 44 + LETTER * label.chars().count() as u32), width - 40);
+        let legend_height = places.last().map_or(0, |(_, y)| y + LEGEND_ROW) + 8;
 
         let mut svg = String::new();
         let mut draw = || {
@@ -85,20 +83,36 @@ pub trait Plot {
             }
             let (plot, below) = canvas.margin(TITLE_HEIGHT, 0, 0, 0).split_vertically(height);
             self.draw(&plot)?;
-            for (place, (key, label)) in (0..).zip(&legend) {
-                let (x, y) = ((40 + place % columns * column_width) as i32, (12 + place / columns * LEGEND_ROW) as i32);
+            for ((x, y), (key, label)) in places.iter().zip(&legend) {
+                let (x, y) = (40 + *x as i32, 12 + *y as i32);
                 key.draw(&below, (x, y))?;
                 below.draw_text(&shortened(label, 72), &font(17), (x + 18, y - 6))?;
             }
             canvas.present()
         };
         draw().expect("drawing into memory cannot fail");
+        // These are SVG's defaults, and a third of a dense figure.
+        let svg =
+            svg.replace(r#" opacity="1""#, "").replace(r#" stroke="none""#, "").replace(r#" stroke-width="1""#, "");
 
         let mut data = self.data();
         let rows = vec![(); data.rows.len()];
         data.column("cloud", &rows, |()| caption.cloud.clone()).column("order", &rows, |()| caption.order.clone());
         Figure { name: caption.name, title: caption.title, svg, is_wide: width > WIDTH, data }
     }
+}
+
+/// Where each of several things goes, if they follow each other in rows of `room` pixels.
+fn lay_out(widths: impl Iterator<Item = u32>, room: u32) -> Vec<(u32, u32)> {
+    let (mut x, mut y) = (0, 0);
+    let place = |width| {
+        if x > 0 && x + width > room {
+            (x, y) = (0, y + LEGEND_ROW);
+        }
+        x += width;
+        (x - width, y)
+    };
+    widths.map(place).collect()
 }
 
 /// The end of a text that is too long for one line, less the control characters that XML forbids.

@@ -95,8 +95,13 @@ impl Plot for Picture {
         let mut table = Table::default();
         table.column("series", &rows, |(name, _)| name.to_string());
         for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-            table.column(name, &rows, |(_, pick)| pick[axis].to_string());
+            table.column(name, &rows, |(_, pick)| shortest(pick[axis]));
         }
         table
     }
+}
+
+/// Most coordinates were read as an `f32`, and need only its digits.
+fn shortest(value: f64) -> String {
+    if f64::from(value as f32) == value { (value as f32).to_string() } else { value.to_string() }
 }

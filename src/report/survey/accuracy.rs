@@ -58,7 +58,8 @@ impl Author<'_> {
 
     pub fn windows(&self, findings: &[Finding]) -> Section {
         let lead = "NPDU updates only the k distances stored around each pick. Until every point has been touched, its picks \
-                    ignore the geometry and walk the array in steps of ⌊k/2⌋ + 1.";
+                    ignore the geometry and walk the array in steps of ⌊k/2⌋ + 1. A step in time with the \
+                    scanner's beams keeps hitting the same few, so a larger k can be worse.";
         self.by_window("the window", findings, lead)
     }
 
@@ -68,9 +69,12 @@ impl Author<'_> {
     }
 
     fn by_window(&self, against: &str, findings: &[Finding], lead: &str) -> Section {
-        let figure = |measure| self.curves(measure, against, Axis::log2("window, k"), &along(findings, "k"));
+        let figure = |measure, placed: &[Placed]| self.curves(measure, against, Axis::log2("window, k"), placed);
+        // Stride takes so little time that it would flatten the other curves.
+        let (all, mut timed) = (along(findings, "k"), along(findings, "k"));
+        timed.retain(|(label, ..)| label != "stride");
         Section {
-            figures: [Measure::latency(), Measure::quality(findings)].map(figure).into(),
+            figures: vec![figure(Measure::latency(), &timed), figure(Measure::quality(findings), &all)],
             tables: vec![self.trade_offs(findings, |finding| finding.run.sampler.clone())],
             ..text(lead)
         }

@@ -58,7 +58,9 @@ pub type Placed<'a> = (String, usize, &'a Finding);
 pub fn along<'a>(findings: &'a [Finding], name: &str) -> Vec<Placed<'a>> {
     let values = || findings.iter().filter_map(|finding| parameter(&finding.run, name));
     let place = |finding: &'a Finding| match (parameter(&finding.run, name), &finding.run.sampler) {
-        (Some(x), spec) => vec![(spec.replace(&format!("{name}={x}"), name), x, finding)],
+        (Some(x), spec) => {
+            vec![(spec.replace(&format!("{name}={x}"), &format!("{name}={}", name.to_uppercase())), x, finding)]
+        }
         (None, spec) => values().min().into_iter().chain(values().max()).map(|x| (spec.clone(), x, finding)).collect(),
     };
     findings.iter().flat_map(place).collect()

@@ -2,7 +2,7 @@
 
 use super::figures::Measure;
 use super::{Author, runs, text};
-use crate::report::numbers::duration;
+use crate::report::numbers::{duration, percent};
 use crate::report::page::Section;
 use crate::report::plot::{Axis, Bars, Picture, Plot};
 use crate::report::runs::{comparison, setting};
@@ -44,6 +44,9 @@ impl Author<'_> {
         table.column("patchifier", findings, |finding| group(&finding.run));
         table.column("grouping", findings, |finding| duration(finding.run.seconds_in("grouping")));
         table.column("with fps", findings, |finding| duration(finding.run.total.seconds));
+        table.column("in a patch", findings, |finding| percent(finding.run.patches.map(|patches| patches.coverage)));
+        table.column("overlap", findings, |finding| percent(finding.run.patches.map(|patches| patches.overlap)));
+        table.notes.push("Overlap is the share of the points in a patch that are also in another.".into());
         self.add_scores(&mut table, findings, &group(&findings[0].run));
         let lead = "The four ways of the transformer paper to gather a patch around each key. That paper trains a model for \
                     each. Here one frozen model sees all four, which favours the one that it was trained with.";

@@ -22,7 +22,8 @@ impl Author<'_> {
     pub fn beyond(&self, findings: &[Finding]) -> Section {
         let lead = "pruned-fps gives exactly the picks of fps, and skips each run of points whose box is too far from the \
                     new pick to matter; sort=true first sorts the cloud, and pays for it. argmax=tree gives exactly NPDU's \
-                    picks, with no scan for the farthest point. prime=true looks at every point once. ";
+                    picks, with no scan for the farthest point. prime=true looks at every point once, \
+                    which does not make its picks better spread. ";
         self.side_by_side("faster kernel", findings, lead)
     }
 
@@ -46,7 +47,7 @@ impl Author<'_> {
 
     pub fn sizes(&self, findings: &[Finding]) -> Section {
         let hit_rate = |name, title, of: fn(&Run) -> Option<f64>| {
-            Measure::new(name, title, Axis::from_zero("hit rate (%)"), move |finding| Some(100.0 * of(&finding.run)?))
+            Measure::new(name, title, Axis::fitted("hit rate (%)"), move |finding| Some(100.0 * of(&finding.run)?))
         };
         let measures = [
             Measure::latency(),

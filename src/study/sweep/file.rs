@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Objective;
-use super::document::{Entry, at_least_one, entries, whole};
 use super::options::Options;
 use crate::cloud::Order;
+use crate::document::{Entry, at_least_one, entries, whole};
 use crate::error::{choose, mistake, require, unknown};
 use crate::machine::Config;
 use crate::{Result, files};
@@ -69,7 +69,7 @@ pub struct Sweep {
 impl Sweep {
     pub fn read(path: &Path) -> Result<Self> {
         let mut sweep = Self { path: path.into(), text: files::read_text(path)?, ..Self::default() };
-        entries(&sweep.text, path)?.into_iter().try_for_each(|entry| sweep.take(entry))?;
+        entries(&sweep.text, &path.display().to_string())?.into_iter().try_for_each(|entry| sweep.take(entry))?;
         require!(
             sweep.knob("sampler").is_some(),
             "{}: name a sampler, as in sampler = \"fps\", or a list of them under [axes]",

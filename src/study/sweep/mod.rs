@@ -6,7 +6,6 @@
 
 mod chip;
 mod cost;
-mod document;
 mod estimate;
 mod file;
 mod frames;

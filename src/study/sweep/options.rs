@@ -1,11 +1,12 @@
 //! The options of one `tilesim run`, as a point of a sweep sets them.
 
-use super::document::whole;
 use crate::Result;
 use crate::cloud::Order;
+use crate::document::whole;
 use crate::error::require;
-use crate::kernels::{Level, Registry, Stage};
+use crate::kernels::{Registry, Stage};
 use crate::machine::Config;
+use crate::program::Mode;
 
 #[derive(Clone)]
 pub struct Options {
@@ -21,6 +22,7 @@ pub struct Options {
     /// By level.
     pub samples: Vec<usize>,
     pub groups: Vec<String>,
+    group_mode: Option<Mode>,
     pub seed: Option<u64>,
     /// Without it, all.
     pub gpes: Option<usize>,
@@ -37,6 +39,7 @@ impl Default for Options {
             sampler: "fps".into(),
             samples: vec![512],
             groups: Vec::new(),
+            group_mode: None,
             seed: None,
             gpes: None,
         }
@@ -44,7 +47,8 @@ impl Default for Options {
 }
 
 impl Options {
-    pub const KEYS: [&str; 9] = ["hw", "cloud", "points", "order", "sampler", "samples", "group", "seed", "gpes"];
+    pub const KEYS: [&str; 10] =
+        ["hw", "cloud", "points", "order", "sampler", "samples", "group", "group_mode", "seed", "gpes"];
 
     /// The spec and the parameter that a key such as `sampler.m` names.
     pub fn parameter(key: &str) -> Option<(&str, &str)> {
@@ -64,6 +68,7 @@ impl Options {
             ("group", _) => {
                 self.groups = unless("none").iter().flat_map(|all| all.split(';')).map(Into::into).collect()
             }
+            ("group_mode", _) => self.group_mode = unless("none").map(str::parse).transpose()?,
             ("seed", _) => self.seed = unless("none").map(whole).transpose()?,
             ("gpes", _) => self.gpes = unless("all").map(whole).transpose()?,
             (_, Some(("sampler", name))) => add_parameter(&mut self.sampler, name, value),
@@ -77,14 +82,16 @@ impl Options {
     }
 
     pub fn stage(&self, registry: &Registry) -> Result<Stage> {
-        let (groupers, levels) = (self.groups.len(), self.samples.len());
-        require!(groupers == 0 || groupers == levels, "{levels} levels of samples cannot take {groupers} groupers");
-        let level = |(number, &samples): (usize, &usize)| {
-            Ok(Level { samples, grouper: self.groups.get(number).map(|spec| registry.grouper(spec)).transpose()? })
-        };
-        let mut deeper: Vec<Level> = self.samples.iter().enumerate().map(level).collect::<Result<_>>()?;
-        let Level { samples, grouper } = deeper.remove(0);
-        Ok(Stage { grouper, seed: self.seed, deeper, ..Stage::new(registry.sampler(&self.sampler)?, samples) })
+        Ok(Stage {
+            seed: self.seed,
+            group_mode: self.group_mode(),
+            ..registry.stage(&self.sampler, &self.samples, &self.groups)?
+        })
+    }
+
+    /// It means nothing to a point without a grouper.
+    fn group_mode(&self) -> Option<Mode> {
+        self.group_mode.filter(|_| !self.groups.is_empty())
     }
 
     /// The levels' samples, as `--samples` takes them.
@@ -101,6 +108,7 @@ impl Options {
         arguments.extend((self.order != Order::default()).then(|| ("order", self.order.to_string())));
         arguments.extend([("sampler", self.sampler.clone()), ("samples", self.samples_text())]);
         arguments.extend(self.groups.iter().map(|group| ("group", group.clone())));
+        arguments.extend(self.group_mode().map(|mode| ("group-mode", mode.to_string())));
         arguments.extend(self.seed.map(|seed| ("seed", seed.to_string())));
         arguments
     }

@@ -74,13 +74,13 @@ impl Plan {
         let mut defaults = Options::default();
         if let Some(own) = judge.as_ref().map(Judge::sizes) {
             let points = frames.iter().map(|frame| frame.size).fold(own.points, usize::min);
-            defaults =
-                Options { points: Some(points), samples: vec![own.samples], groups: vec![own.group], ..defaults };
+            (defaults.points, defaults.samples, defaults.groups) = (Some(points), vec![own.samples], vec![own.group]);
         }
 
         let options = |choice| {
-            let options = grid.options(choice, &defaults)?;
-            Ok(Options { hw: sweep.file_or_name(&options.hw), ..options })
+            let mut options = grid.options(choice, &defaults)?;
+            options.hw = sweep.file_or_name(&options.hw);
+            Ok(options)
         };
         let options: Vec<Options> = choices.iter().map(options).collect::<Result<_>>()?;
         let (chips, build) = (Chip::of_each(&options), Key::of_build()?);
@@ -130,7 +130,7 @@ impl Plan {
                 Err("the model needs a grouper".into())
             } else {
                 Ok([job.stage.sampler.clone(), fps.clone()].map(|sampler| {
-                    let stage = Stage { sampler, seed: None, ..job.stage.clone() };
+                    let stage = Stage { sampler, seed: None, group_mode: None, ..job.stage.clone() };
                     let key = Key::of(&(exam, describe(&stage), points, options.order.to_string()));
                     self.scorings.entry(key).or_insert_with(|| Scoring { stage, points, order: options.order.clone() });
                     key

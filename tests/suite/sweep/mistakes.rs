@@ -21,6 +21,7 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
         ("[axes]\n\"group.k\" = [2]", "no `group` of this sweep takes k"),
         ("[axes]\npoints = [-1]", "`-1` is not a whole number"),
         ("[axes]\n\"l1.bank_size\" = [4KiB]", "needs quotes"),
+        (r#"cloud = "C:\Users\a.xyz""#, "'single' quotes"),
         ("objectives = [\"speed\"]", "unknown objective `speed`"),
         ("max_accuracy_loss = 2", "as 0.02"),
         ("max_seconds = nan", "not a number of 0 or more"),
@@ -85,6 +86,7 @@ fn files_that_tilesim_did_not_write_are_never_replaced() {
     scratch.write("out/notes.csv", "mine");
     sweep(&scratch, GRID);
     assert!(scratch.path("out/latency-by-tiles.svg").exists());
+    std::fs::remove_file(scratch.path("out/index.html")).unwrap();
     assert_eq!(column(&sweep(&scratch, "sampler = \"stride\""), "sampler"), ["stride"]);
     assert!(!scratch.path("out/latency-by-tiles.svg").exists());
     assert_eq!(read(&scratch, "out/notes.csv"), "mine");

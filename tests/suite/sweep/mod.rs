@@ -28,6 +28,10 @@ type Row = HashMap<String, String>;
 fn sweep(scratch: &Scratch, text: &str) -> Vec<Row> {
     scratch.write("sweep.toml", text);
     scratch.output("sweep sweep.toml --out out");
+    rows_in(scratch)
+}
+
+fn rows_in(scratch: &Scratch) -> Vec<Row> {
     csv::Reader::from_path(scratch.path("out/results.csv")).unwrap().deserialize().map(Result::unwrap).collect()
 }
 
@@ -56,8 +60,12 @@ fn spiral(count: usize, turn: f32) -> String {
 #[test]
 fn each_row_equals_the_run_that_its_command_names() {
     let scratch = Scratch::new();
-    let rows =
-        sweep(&scratch, &format!("seed = 3\norder = \"morton\"\ngroup = \"knn:k=4\"\nset = [\"l1.ways=2\"]\n{GRID}"));
+    let rows = sweep(
+        &scratch,
+        &format!(
+            "seed = 3\norder = \"morton\"\ngroup = \"knn:k=4\"\ngroup-mode = \"private\"\nset = [\"l1.ways=2\"]\n{GRID}"
+        ),
+    );
     assert_eq!(rows.len(), 48);
     assert_eq!(column(&rows, "sampler.m").into_iter().step_by(12).collect::<Vec<_>>(), ["", "2", "8", "32"]);
     for (row, line) in rows.iter().zip(read(&scratch, "out/results.jsonl").lines()).step_by(5) {
@@ -204,6 +212,30 @@ fn accuracy_is_scored_once_for_each_job_and_equals_that_of_eval() {
     assert!((number(&rows[0], "accuracy") - means[0]).abs() < 1e-12);
     assert!((number(&rows[0], "accuracy_loss") - (means[1] - means[0])).abs() < 1e-12);
     assert_eq!(column(&rows, "status"), ["over", "over", "over", "ok", "ok", "ok"]);
+}
+
+#[test]
+#[ignore = "needs `cargo build --release --examples`"]
+fn the_example_sampler_runs_in_a_sweep() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "sweep.toml",
+        "points = 2048\nsamples = 64\n[axes]\nsampler = [\"medoid\", \"fps\"]\n\"sampler.look\" = [2, 16]",
+    );
+    let program = std::path::Path::new(env!("CARGO_BIN_EXE_tilesim")).with_file_name("examples").join("medoid");
+    let mut command = std::process::Command::new(program);
+    assert!(
+        command
+            .args(["sweep", "sweep.toml", "--out", "out"])
+            .current_dir(scratch.path(""))
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let rows = rows_in(&scratch);
+    assert_eq!(column(&rows, "untouched"), ["1920", "1024", "0"]);
+    assert!(read(&scratch, "out/results.jsonl").contains("\"command\":\"medoid run "));
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn a_cloud_with_an_awkward_name_stays_text_everywhere() {
         assert_eq!(rows[0]["cloud"], format!("'{name}"));
         let files = scratch.path("out").read_dir().unwrap().map(|file| file.unwrap().path());
         for (text, path) in files.filter_map(|path| Some((std::fs::read_to_string(&path).ok()?, path))) {
-            match path.extension().unwrap().to_str().unwrap() {
+            match path.extension().unwrap_or_default().to_str().unwrap() {
                 "html" | "svg" => assert!(!text.contains("<b>"), "{path:?}"),
                 "csv" => assert!(text.split(['\n', ',', '"']).all(|cell| !cell.starts_with('=')), "{path:?}"),
                 _ => {}

@@ -1,16 +1,17 @@
 //! The papers' claims on accuracy.
 
-use super::{Claim, Verdict};
+use super::{Claim, Ours, Verdict};
 use crate::report::survey::timing::{NPDU, NPDU_AFPS};
 use crate::study::survey::Finding;
 use crate::study::{Difference, Score};
+
+/// A loss that counts as none.
+const NEGLIGIBLE: f64 = 0.005;
 
 const EVEN_SHARES: &str = "Every sector gets as many picks as any other, however much of the scene it spans, and no pick \
     knows of those in other sectors. That costs more where density is uneven or samples are few.";
 const BLIND_WALK: &str =
     "Until every point is touched, NPDU walks the array and ignores the geometry, much as stride does.";
-
-type Ours = Option<(String, Verdict)>;
 
 pub fn claims(findings: &[Finding], usual_order: &str) -> Vec<Claim> {
     let in_order = |sampler: &str, order: &str| {
@@ -33,26 +34,40 @@ pub fn claims(findings: &[Finding], usual_order: &str) -> Vec<Claim> {
     vec![
         claim(
             "Table II",
-            "On unsorted points, AFPS with M = 32 scores below FPS",
+            "AFPS with M = 32 scores lower on unsorted points than on sorted ones",
+            "−0.8",
+            is_below(in_order("afps:m=32", "shuffled"), in_order("afps:m=32", "sorted:axis=z")),
+            "Slices along z are thin and wide here, so they have little more locality than a shuffle.",
+        ),
+        claim(
+            "Table II",
+            "Even on unsorted points it loses under a point against FPS",
             "−0.75",
-            is_below(in_order("afps:m=32", "shuffled"), fps),
-            "Shuffled sectors pick at random, and this model does not suffer from that.",
+            loses_at_most(0.01, in_order("afps:m=32", "shuffled"), fps),
+            "Each shuffled sector spans the whole scene, so all of them pick the same extremes. Models differ widely in how \
+             much that costs them.",
         ),
         claim(
             "Table II",
             "On approximately sorted points, AFPS with M = 8 loses nothing",
             "about 0",
-            keeps_up(in_order("afps:m=8", "binned:axis=x,bin=128"), fps),
+            loses_at_most(NEGLIGIBLE, in_order("afps:m=8", "binned:axis=x,bin=128"), fps),
             EVEN_SHARES,
         ),
         claim(
             "Table II",
             "Sorted along z, AFPS with M = 32 loses nothing",
             "+0.05",
-            keeps_up(in_order("afps:m=32", "sorted:axis=z"), fps),
+            loses_at_most(NEGLIGIBLE, in_order("afps:m=32", "sorted:axis=z"), fps),
             EVEN_SHARES,
         ),
-        claim("Figure 6", "NPDU with k = 8 loses nothing", "about 0", keeps_up(score(NPDU), fps), BLIND_WALK),
+        claim(
+            "Figure 6",
+            "NPDU with k = 8 loses nothing",
+            "about 0",
+            loses_at_most(NEGLIGIBLE, score(NPDU), fps),
+            BLIND_WALK,
+        ),
         claim(
             "Figure 6",
             "NPDU with k = 4 scores below FPS",
@@ -96,11 +111,10 @@ fn is_below(score: Option<&Score>, other: Option<&Score>) -> Ours {
     Some((points(gap), if gap.within_noise { Verdict::Unclear } else { Verdict::of(gap.difference < 0.0) }))
 }
 
-/// A loss that the noise may hide is neither shown nor ruled out, unless it is too small to matter.
-fn keeps_up(score: Option<&Score>, other: Option<&Score>) -> Ours {
-    const NEGLIGIBLE: f64 = 0.005;
+/// A larger loss that lies within the noise settles nothing.
+fn loses_at_most(loss: f64, score: Option<&Score>, other: Option<&Score>) -> Ours {
     let gap = score?.minus(other?);
-    let holds = gap.difference > -NEGLIGIBLE;
+    let holds = gap.difference > -loss;
     Some((points(gap), if !holds && gap.within_noise { Verdict::Unclear } else { Verdict::of(holds) }))
 }
 

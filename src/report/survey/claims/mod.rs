@@ -11,13 +11,15 @@ use crate::study::survey::{Experiment, Finding, Survey};
 /// Two figures agree if neither is more than this many times the other.
 const TOLERANCE: f64 = 1.25;
 
+/// Our figure, or nothing where this cloud, machine or build cannot test a claim.
+type Ours = Option<(String, Verdict)>;
+
 struct Claim {
     /// Where the paper makes it.
     place: &'static str,
     subject: &'static str,
     paper: &'static str,
-    /// Nothing where this cloud, machine or build cannot test it.
-    ours: Option<(String, Verdict)>,
+    ours: Ours,
     /// What accounts for a difference.
     why: &'static str,
 }

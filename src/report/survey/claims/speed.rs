@@ -1,6 +1,6 @@
 //! The AFPS paper's claims on latency.
 
-use super::{Claim, Verdict};
+use super::{Claim, Ours, TOLERANCE, Verdict};
 use crate::report::numbers::{duration, percent, times};
 use crate::report::survey::timing::{NPDU, NPDU_AFPS};
 use crate::study::Run;
@@ -10,8 +10,6 @@ const SLOWER_KERNEL: &str = "At 1 GHz the paper's FPS would spend 260 cycles of 
     loop of about 20 instructions, and gem5 times that loop as we do. The paper's kernel, core and clock are not public.";
 const SCAN_REMAINS: &str = "NPDU still scans every distance for the farthest, which bounds its gain. The rest depends on what \
     a miss costs FPS, and the paper does not give its memory's latency.";
-
-type Ours = Option<(String, Verdict)>;
 
 /// The runs at the paper's sizes.
 struct Runs<'a>(&'a [Finding]);
@@ -50,7 +48,7 @@ pub fn claims(findings: &[Finding]) -> Vec<Claim> {
             "NPDU's gain shrinks from 8K to 16K points",
             "yes",
             runs.shrinking(),
-            "The gain falls only once the distances that NPDU scans overflow L1 too.",
+            "The gain falls only once the distances that NPDU scans overflow L1 too. At 16K points they take 64 KiB.",
         ),
         claim(
             "Figure 7",
@@ -95,7 +93,7 @@ pub fn claims(findings: &[Finding]) -> Vec<Claim> {
             "Voxel sampling costs as much as FPS, or more",
             "yes",
             runs.over_fps("voxel:grid=40", POINTS)
-                .map(|gain| (format!("{} as fast", times(gain)), Verdict::of(gain <= super::TOLERANCE))),
+                .map(|gain| (format!("{} as fast", times(gain)), Verdict::of(gain <= TOLERANCE))),
             "Our voxelisation makes a few passes over the points and the grid, where FPS makes 512 over the points. The \
              paper's is not public.",
         ),
@@ -145,7 +143,7 @@ impl Runs<'_> {
 
     fn shrinking(&self) -> Ours {
         let (before, after) = (self.over_fps(NPDU, 8192)?, self.over_fps(NPDU, 16_384)?);
-        Some((format!("{}, then {}", times(before), times(after)), Verdict::of(after < before)))
+        Some((format!("{}, then {}", times(before), times(after)), Verdict::of(after * TOLERANCE < before)))
     }
 
     fn savings(&self) -> Ours {

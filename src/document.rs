@@ -1,6 +1,6 @@
-//! A sweep file as a flat list of keys, each with its values as text and its line.
+//! A machine or sweep file as a flat list of keys, each with its values as text and its line.
 
-use std::{path::Path, str::FromStr};
+use std::str::FromStr;
 
 use toml::de::{DeTable, DeValue};
 
@@ -28,7 +28,7 @@ impl Entry {
 
     /// As [`each`](Self::each), for a key that takes no list.
     pub fn one<T>(&self, parse: impl FnMut(&str) -> Result<T>) -> Result<T> {
-        require!(!self.is_list, "{}: {} takes one value, not a list", self.place, self.key);
+        require!(!self.is_list, "{}: {} takes one number or word, not a list", self.place, self.key);
         Ok(self.each(parse)?.remove(0))
     }
 }
@@ -41,16 +41,21 @@ pub fn at_least_one(text: &str) -> Result<usize> {
     whole(text).ok().filter(|&count| count > 0).ok_or_else(|| mistake!("`{text}` is not a whole number of 1 or more"))
 }
 
-pub fn entries(text: &str, path: &Path) -> Result<Vec<Entry>> {
-    let place = |offset: usize| {
-        format!("{}, line {}", path.display(), text.as_bytes()[..offset].split(|&byte| byte == b'\n').count())
-    };
+/// `name` is what errors call the text.
+pub fn entries(text: &str, name: &str) -> Result<Vec<Entry>> {
+    let place =
+        |offset: usize| format!("{name}, line {}", 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count());
     let table = DeTable::parse(text).map_err(|error| {
-        mistake!(
-            "{}: not valid TOML: {}. Text needs quotes, as in \"4KiB\", and a path with backslashes single ones",
-            place(error.span().map_or(0, |span| span.start)),
-            error.message().trim_end()
-        )
+        let hint = match error.message() {
+            message if message.contains("number") || message.contains("quoted") => {
+                " (a word, or a size with a unit, needs quotes: \"4KiB\")"
+            }
+            message if message.contains("escape") || message.contains("unicode") => {
+                " (a path with backslashes needs 'single' quotes)"
+            }
+            _ => "",
+        };
+        mistake!("{}: not valid TOML: {}{hint}", place(error.span().map_or(0, |span| span.start)), error.message())
     })?;
     let mut entries = Vec::new();
     flatten(table.get_ref(), "", &place, &mut entries)?;
@@ -61,7 +66,7 @@ fn flatten(table: &DeTable, prefix: &str, place: &dyn Fn(usize) -> String, entri
     for (name, value) in table {
         let key = format!("{prefix}{}", name.get_ref().trim().to_lowercase().replace('-', "_"));
         let here = place(name.span().start);
-        require!(entries.len() < MOST_KEYS, "{here}: a sweep has far fewer keys than this");
+        require!(entries.len() < MOST_KEYS, "{here}: a file has far fewer keys than this");
         let values: Option<Vec<String>> = match value.get_ref() {
             DeValue::Table(inner) => {
                 flatten(inner, &format!("{key}."), place, entries)?;
@@ -71,6 +76,7 @@ fn flatten(table: &DeTable, prefix: &str, place: &dyn Fn(usize) -> String, entri
             single => text_of(single).map(|text| vec![text]),
         };
         let values = values.ok_or_else(|| mistake!("{here}: the values of {key} must be numbers or text"))?;
+        require!(entries.iter().all(|entry| entry.key != key), "{here}: {key} is set twice");
         entries.push(Entry { key, values, is_list: value.get_ref().is_array(), place: here });
     }
     Ok(())
