@@ -58,7 +58,7 @@ pub struct Sweep {
 impl Sweep {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let (plan, program) = (Plan::new(sweep::Sweep::read(&self.file)?, registry, &Bar::new())?, program_name());
-        let (columns, store) = (Columns::new(&plan.sweep, &program)?, Store::of(&self.out));
+        let (columns, store) = (Columns::new(&plan, &program)?, Store::of(&self.out));
         let backlog = plan.backlog(&store, self.shard.unwrap_or(Shard::ALL));
         if self.dry_run {
             let (time, threads) = (Duration::from_secs_f64(plan.estimate(&backlog)?), rayon::current_num_threads());

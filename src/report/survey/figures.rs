@@ -6,13 +6,15 @@ use crate::report::plot::{Axis, Caption, Curves, Dot, Dots, Figure, Mark, Plot, 
 use crate::study::Run;
 use crate::study::survey::Finding;
 
+type Reading<'a> = Box<dyn Fn(&Finding) -> Option<f64> + 'a>;
+
 /// Something to plot.
 pub struct Measure<'a> {
     /// Of its files.
     name: &'static str,
     title: &'static str,
     axis: Axis,
-    of: Box<dyn Fn(&Finding) -> Option<f64> + 'a>,
+    of: Reading<'a>,
 }
 
 impl<'a> Measure<'a> {

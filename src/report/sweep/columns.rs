@@ -8,7 +8,7 @@ use crate::error::unknown;
 use crate::report::CommandLine;
 use crate::report::numbers::{count, duration, energy, percent, rounded};
 use crate::report::table::Table;
-use crate::study::sweep::{Measured, Objective, Row, Status, Sweep};
+use crate::study::sweep::{Measured, Objective, Plan, Row, Status};
 
 type Cell<'a> = Box<dyn Fn(&Row) -> Value + 'a>;
 
@@ -21,7 +21,8 @@ pub struct Columns<'a> {
 
 impl<'a> Columns<'a> {
     /// `program` is what the command that reproduces a row starts with.
-    pub fn new(sweep: &'a Sweep, program: &'a str) -> Result<Self> {
+    pub fn new(plan: &'a Plan, program: &'a str) -> Result<Self> {
+        let sweep = &plan.sweep;
         let mut columns = Self { all: Vec::new(), brief: Vec::new() };
         for (number, axis) in sweep.axes().enumerate() {
             columns.add(&axis.key, move |row| as_written(row.cells[number]));
@@ -39,6 +40,7 @@ impl<'a> Columns<'a> {
             columns.names().position(|other| other == name).ok_or_else(|| unknown("column", name, columns.names()))
         };
         let usual = sweep.objectives.iter().map(|&objective| column_of(objective));
+        let usual = usual.chain(plan.has_frames().then_some("worst_seconds"));
         let shown = match &sweep.show {
             Some(show) => show.each(number)?,
             None => {
@@ -56,6 +58,12 @@ impl<'a> Columns<'a> {
 
     pub(super) fn values(&self, row: &Row) -> Vec<Value> {
         self.all.iter().map(|(_, cell)| cell(row)).collect()
+    }
+
+    /// A value for each column, with the axes and the main results in front, where a screen shows them.
+    pub(super) fn brief_first<'v, T>(&self, values: &'v [T]) -> Vec<&'v T> {
+        let rest = (0..values.len()).filter(|column| !self.brief.contains(column));
+        self.brief.iter().copied().chain(rest).map(|column| &values[column]).collect()
     }
 
     /// The axes and the main results, rounded for reading.

@@ -31,7 +31,7 @@ fn figure(results: &Results, across: Objective, up: Objective) -> Figure {
     let scatter = Scatter {
         foreground: Curves { x, y, series },
         crowd: rest.into_iter().filter_map(mark).collect(),
-        crowd_label: "off the front",
+        crowd_label: "beaten, or ruled out",
     };
     let (across, up) = (across.name(), up.name());
     let title = format!("Pareto front: {up} against {across}");

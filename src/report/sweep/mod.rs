@@ -5,7 +5,7 @@ mod effects;
 mod front;
 mod summary;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use columns::Columns;
 pub use summary::summary;
@@ -45,7 +45,7 @@ fn all_points(results: &Results, columns: &Columns) -> Section {
     for row in &results.rows {
         let values = columns.values(row);
         csv.rows.push(values[..names.len() - 1].iter().map(columns::exact).collect());
-        rows.push(serde_json::to_string(&values).expect("values are JSON"));
+        rows.push(json!(columns.brief_first(&values)).to_string());
         let fields = names.iter().map(|&name| name.to_string()).zip(values);
         lines += &format!("{}\n", Value::Object([("version".into(), 1.into())].into_iter().chain(fields).collect()));
     }
@@ -53,7 +53,7 @@ fn all_points(results: &Results, columns: &Columns) -> Section {
                 Click a row for the command that reproduces it, from the folder where the sweep was started.";
     let attachments = RESULT_FILES.into_iter().zip([csv.csv(), lines.into_bytes()]);
     Section {
-        browser: Some(format!(r#"{{"columns":{},"rows":[{}]}}"#, Value::from(names), rows.join(",\n"))),
+        browser: Some(format!(r#"{{"columns":{},"rows":[{}]}}"#, json!(columns.brief_first(&names)), rows.join(",\n"))),
         attachments: attachments.map(|(name, bytes)| Attachment { name, bytes }).collect(),
         ..Section::new("All points", text)
     }

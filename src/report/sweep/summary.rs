@@ -60,6 +60,9 @@ pub fn sentences(results: &Results) -> Vec<String> {
             task.metric, task.data
         ));
     }
+    let constraints = sweep.constraints().into_iter().filter_map(|(name, most)| Some(format!("{name} = {}", most?)));
+    sentences
+        .extend(constraints.reduce(|all, next| format!("{all}, {next}")).map(|all| format!("Constraints: {all}.")));
     sentences.extend(faults(rows));
 
     let (front, names) = (front(results), sweep.objectives.iter().map(|objective| objective.name()));
@@ -78,7 +81,7 @@ fn faults(rows: &[Row]) -> Vec<String> {
     let reasons = [
         (Status::Impossible, "cannot exist"),
         (Status::Over, "broke a constraint"),
-        (Status::Reordered, "had a sort that was not timed, and stay off the front unless sensor_order names it"),
+        (Status::Reordered, "had a sort that was not timed, and cannot be on the front unless sensor_order names it"),
         (Status::Unscored, "could not be scored"),
     ];
     let mut sentences = Vec::new();
@@ -87,11 +90,13 @@ fn faults(rows: &[Row]) -> Vec<String> {
         let Some(first) = found.next() else { continue };
         let has_cause = matches!(status, Status::Impossible | Status::Unscored);
         let cause = if has_cause { format!(" The first: {}.", first.notes[0]) } else { String::new() };
-        sentences.push(format!("{} of them {reason}.{cause}", count(1 + found.count())));
+        sentences.push(format!("{} {reason}.{cause}", counted(1 + found.count(), "point")));
     }
     let blind = rows.iter().flat_map(|row| &row.measured).filter(|measured| measured.cost.remedy.is_some()).count();
     sentences.extend(
-        (blind > 0).then(|| format!("{} of them left points untouched; each row's note has the remedy.", count(blind))),
+        (blind > 0).then(|| {
+            format!("{} left part of the cloud untouched; the notes give the remedy.", counted(blind, "point"))
+        }),
     );
     sentences
 }

@@ -96,11 +96,11 @@ impl<'a> Designer<'a> {
         let stage = Trial { points: STAGE_POINTS.min(self.size), group: Some(STAGE_GROUP.into()), ..usual.clone() };
         match experiment {
             Claims => {
-                let mut trials = [Accuracy, Sectors, Orders, Windows].map(|part| self.trials(part)).concat();
+                let mut trials =
+                    [Accuracy, Sectors, Orders, Windows, Combined, Patchifiers].map(|part| self.trials(part)).concat();
                 trials.extend(usual.with(all().chain(["npdu-afps:m=8,k=8"])));
                 trials.extend(self.by_points(["fps", "npdu", "npdu-afps"]));
                 trials.extend(self.by_gpes(["npdu", "npdu-afps"]));
-                trials.extend(self.trials(Patchifiers));
                 trials
             }
             Samplers | Stalls => usual.with(all()),
@@ -148,7 +148,7 @@ impl<'a> Designer<'a> {
     }
 
     fn beside_baselines(&self, specs: impl IntoIterator<Item = String>) -> Vec<Trial> {
-        [self.scored(0).with(["fps", "stride"]), self.scored(0).with(specs)].concat()
+        self.scored(0).with(["fps".into()].into_iter().chain(specs).chain(["stride".into()]))
     }
 
     fn by_points<'s>(&self, specs: impl IntoIterator<Item = &'s str>) -> Vec<Trial> {

@@ -90,6 +90,15 @@ impl Sweep {
             || self.objectives.contains(&Objective::Accuracy)
     }
 
+    /// On the worst latency, the area and the loss of accuracy.
+    pub fn constraints(&self) -> [(&'static str, Option<f64>); 3] {
+        [
+            ("max_seconds", self.max_seconds),
+            ("max_area_mm2", self.max_area_mm2),
+            ("max_accuracy_loss", self.max_accuracy_loss),
+        ]
+    }
+
     pub fn axes(&self) -> impl Iterator<Item = &Entry> {
         self.knobs.iter().filter(|knob| knob.is_axis).map(|knob| &knob.entry)
     }

@@ -12,7 +12,7 @@ use crate::error::require;
 use crate::kernels::Registry;
 
 /// The most points of one sweep.
-pub const MOST_POINTS: usize = 200_000;
+pub const MOST_POINTS: usize = 100_000;
 
 /// The number of each knob's value, or nothing for a parameter that the point's sampler or grouper does not take.
 pub type Choice = Vec<Option<usize>>;

@@ -108,6 +108,11 @@ impl Plan {
         (self.points.len(), self.points.iter().filter(|point| point.job.is_err()).count())
     }
 
+    /// Whether a cloud is a folder of several frames.
+    pub fn has_frames(&self) -> bool {
+        self.points.iter().any(|point| point.frames.len() > 1)
+    }
+
     fn list_simulations(&mut self) {
         for (number, point) in self.points.iter().enumerate() {
             for (job, frame) in point.job.iter().flat_map(|job| point.frames.clone().map(move |frame| (job, frame))) {

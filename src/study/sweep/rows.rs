@@ -128,12 +128,9 @@ impl<'a> Row<'a> {
     }
 
     fn measure(&mut self, sweep: &Sweep, job: &'a Job, cost: Cost, accuracy: Outcome<(Accuracy, f64)>) {
-        let constraints = [
-            ("max_seconds", sweep.max_seconds, Some(job.chip.seconds(cost.worst_cycles as f64))),
-            ("max_area_mm2", sweep.max_area_mm2, Some(job.chip.area_mm2)),
-            ("max_accuracy_loss", sweep.max_accuracy_loss, accuracy.as_ref().ok().map(|(_, loss)| *loss)),
-        ];
-        for (name, most, value) in constraints {
+        let loss = accuracy.as_ref().ok().map(|&(_, loss)| loss);
+        let values = [Some(job.chip.seconds(cost.worst_cycles as f64)), Some(job.chip.area_mm2), loss];
+        for ((name, most), value) in sweep.constraints().into_iter().zip(values) {
             if most.zip(value).is_some_and(|(most, value)| value > most) {
                 self.demote(Status::Over, format!("past {name}"));
             }

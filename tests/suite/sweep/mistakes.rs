@@ -48,7 +48,7 @@ fn a_grid_past_the_limit_is_refused_but_may_be_drawn_from() {
     let axes = keys.map(|key| format!("\"{key}\" = {:?}\n", (1..=1000).collect::<Vec<_>>())).concat();
     let text = format!("sampler = \"stride\"\n[axes]\n{axes}");
     scratch.write("sweep.toml", &text);
-    scratch.assert_refused("sweep sweep.toml --out out", &["past the limit of 200000"]);
+    scratch.assert_refused("sweep sweep.toml --out out", &["past the limit of 100000"]);
     assert_eq!(sweep(&scratch, &format!("random = 3\n{text}")).len(), 3);
 }
 

@@ -10,8 +10,10 @@ const NEGLIGIBLE: f64 = 0.005;
 
 const EVEN_SHARES: &str = "Every sector gets as many picks as any other, however much of the scene it spans, and no pick \
     knows of those in other sectors. That costs more where density is uneven or samples are few.";
-const BLIND_WALK: &str =
-    "Until every point is touched, NPDU walks the array and ignores the geometry, much as stride does.";
+const BEST_WINDOW: &str =
+    "The figure is against the best other window. As the paper says, the best one depends on the data.";
+const BLIND_WALK: &str = "NPDU first walks the array in fixed steps, whatever the geometry. Its later picks go by their \
+    distance to neighbours in the array alone, so they may land beside earlier picks.";
 
 pub fn claims(findings: &[Finding], usual_order: &str) -> Vec<Claim> {
     let in_order = |sampler: &str, order: &str| {
@@ -21,6 +23,11 @@ pub fn claims(findings: &[Finding], usual_order: &str) -> Vec<Claim> {
     };
     let score = |sampler| in_order(sampler, usual_order);
     let (fps, both) = (score("fps"), score(NPDU_AFPS));
+    let is_best = |m: usize, k: usize| {
+        let with = |k: usize| in_order(&format!("npdu-afps:m={m},k={k}"), usual_order);
+        let rivals = [4, 8, 16].into_iter().filter(|&other| other != k).filter_map(with);
+        loses_at_most(NEGLIGIBLE, with(k), rivals.max_by(|a, b| a.mean.total_cmp(&b.mean)))
+    };
     let last_task = findings.iter().filter_map(|finding| finding.task.as_ref()).max();
     let grouped_by = |name| {
         let mut scores =
@@ -76,11 +83,20 @@ pub fn claims(findings: &[Finding], usual_order: &str) -> Vec<Claim> {
             "In this order a walk through the array covers the scene well.",
         ),
         claim(
+            "Figure 7",
+            "With M = 8, a window of 4 scores below one of 16",
+            "yes",
+            is_below(score("npdu-afps:m=8,k=4"), score("npdu-afps:m=8,k=16")),
+            "A window of 4 only walks the array, which spreads picks well over a regular scan.",
+        ),
+        claim("Figure 7", "With M = 8, the best window is 8", "yes", is_best(8, 8), BEST_WINDOW),
+        claim("Figure 7", "With M = 16, the best window is 16", "yes", is_best(16, 16), BEST_WINDOW),
+        claim(
             "Figure 8b",
-            "NPDU with AFPS scores below AFPS",
-            "slightly",
-            is_below(both, score("afps:m=32")),
-            "FPS within a sector favours its edges, which an even walk does not.",
+            "NPDU with AFPS is only slightly below AFPS, taken as a point at most",
+            "yes",
+            loses_at_most(0.01, both, score("afps:m=32")),
+            BLIND_WALK,
         ),
         claim(
             "Figure 8b",

@@ -67,6 +67,9 @@ pub fn section(survey: &Survey, findings: &[Finding]) -> Section {
             crate::report::scores::task(score, model)
         )
     }));
+    table
+        .notes
+        .push("The paper's share of FPS in inference time was measured on a GPU, which tilesim does not model.".into());
     let lead = format!(
         "Times are for 512 samples of 2,048 points on 16 GPEs unless the claim says otherwise. The paper gives neither its \
          kernels nor all of its sizes, so expect its trends rather than its digits. Two figures agree if neither is more \
