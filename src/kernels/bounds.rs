@@ -2,17 +2,16 @@
 
 use std::array::from_fn;
 
-use super::geometry::{FAR, Xyz};
+use super::geometry::{FAR, Xyz, squared_distance};
 use crate::program::{Array, Core, Probe, Real, blocks};
-
-const ZERO: Real = Real::new(0.0);
 
 blocks! {
     LOAD_AND_WIDEN { Load -> x; Load -> y; Load -> z; FloatCompare(x) * 2; FloatCompare(y) * 2; FloatCompare(z) * 2 }
     LOAD_AND_JOIN { Load * 6; FloatCompare * 6 }
     LOAD_AND_MEASURE {
-        Int -> at; Load(at); Load * 5;
-        FloatAdd * 5; FloatAdd -> z; FloatCompare * 2; FloatCompare(z) -> z; FloatCompare -> x; FloatCompare -> y; FloatCompare(z) -> z;
+        Int -> at; Load(at); Load * 4; Load -> z;
+        FloatCompare * 3; FloatCompare -> x; FloatCompare -> y; FloatCompare(z) -> z;
+        FloatAdd(x) -> x; FloatAdd(y) -> y; FloatAdd(z) -> z;
         FloatMul(x) -> x; FloatMul(y) -> y; FloatMul(z) -> z; FloatAdd(x, y) -> d; FloatAdd(d, z) -> d;
     }
     STORE_BOX { Int; Store * 6 }
@@ -66,9 +65,7 @@ impl Bounds {
     #[inline(always)]
     pub fn distance<P: Probe>(core: &mut Core<'_, P>, boxes: &Array<Self>, i: usize, point: Xyz) -> Real {
         let Self { low, high } = core.load(&LOAD_AND_MEASURE, boxes, i);
-        let gap = |axis: usize| (low[axis] - point[axis]).max(point[axis] - high[axis]).max(ZERO);
-        let [dx, dy, dz] = [gap(0), gap(1), gap(2)];
-        dx * dx + dy * dy + dz * dz
+        squared_distance(from_fn(|axis| point[axis].max(low[axis]).min(high[axis])), point)
     }
 
     /// A grid with `cells` cells along each side.

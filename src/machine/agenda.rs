@@ -17,15 +17,11 @@ impl<E: Copy> Agenda<E> {
         Self { calendar: Calendar::new(cores + 1, start), buckets: Box::new([const { Vec::new() }; _]) }
     }
 
-    pub fn seat(&self) -> usize {
-        self.calendar.seats() - 1
-    }
-
     /// A core can only add events for later cycles. An event can also add one for its own.
     #[inline(always)]
     pub fn add(&mut self, due: Cycle, event: E) {
         self.buckets[due as usize % BUCKETS].push((due, event));
-        self.calendar.book(self.seat(), due - 1);
+        self.calendar.book(self.calendar.last_seat(), due - 1);
     }
 
     /// The next event that is due at `now`.

@@ -27,7 +27,11 @@ pub struct Producer<'a> {
 
 impl<'a> Producer<'a> {
     pub fn new(pricer: Pricer<'a>, cores: usize) -> Self {
-        Self { pricer, chunk_size: STEPS_PER_ORDER / cores.max(4), order: Order::new() }
+        Self {
+            pricer,
+            chunk_size: STEPS_PER_ORDER / cores.max(4),
+            order: Order::new(),
+        }
     }
 
     /// Runs `time`, and fills its orders from `execution`.
@@ -119,20 +123,22 @@ impl Supplier for Remote {
 #[repr(align(64))]
 pub struct Cursor {
     steps: Vec<Step>,
-    at: usize,
+    at: u32,
     /// The notes of its L1, kept here so that a hit needs nothing else of the core.
     pub page: Page,
 }
 
 impl Cursor {
+    #[inline(always)]
     pub fn step(&self) -> Step {
-        self.steps[self.at]
+        self.steps[self.at as usize]
     }
 
     /// Its step and the next, unless the chunk ends there.
     #[inline(always)]
-    pub fn two_steps(&self) -> Option<&[Step; 2]> {
-        self.steps.get(self.at..)?.first_chunk()
+    pub fn two_steps(&self) -> Option<(Step, Step)> {
+        let next = *self.steps.get(self.at as usize + 1)?;
+        Some((self.step(), next))
     }
 
     /// Moves on within the chunk.
@@ -147,6 +153,8 @@ pub struct Feed<'a> {
     supplier: &'a mut dyn Supplier,
     /// One for each seat of the calendar. Those past the last core stay empty.
     pub cursors: Vec<Cursor>,
+    /// Once all cores have ended: the steps that they went past by [`Cursor::skip`].
+    pub skipped: u64,
     stock: Vec<VecDeque<Vec<Step>>>,
     spare: Vec<Vec<Step>>,
 }
@@ -155,15 +163,16 @@ impl<'a> Feed<'a> {
     pub fn new(supplier: &'a mut dyn Supplier, cores: usize, seats: usize) -> Self {
         supplier.send(vec![Some(Vec::new()); cores]);
         let cursors = vec![Cursor { steps: Vec::new(), at: 0, page: Page::NONE }; seats];
-        Self { supplier, cursors, stock: vec![VecDeque::new(); cores], spare: Vec::new() }
+        Self { supplier, cursors, skipped: 0, stock: vec![VecDeque::new(); cores], spare: Vec::new() }
     }
 
     /// Moves `core` to its next step, and returns that.
     #[inline(always)]
     pub fn advance(&mut self, core: CoreId) -> Step {
+        self.skipped = self.skipped.wrapping_sub(1);
         let cursor = &mut self.cursors[core];
         cursor.skip();
-        cursor.steps.get(cursor.at).copied().unwrap_or_else(|| self.refill(core))
+        cursor.steps.get(cursor.at as usize).copied().unwrap_or_else(|| self.refill(core))
     }
 
     /// The next chunk can always be had: whatever the core waited for has been timed, and so has been executed.
@@ -176,6 +185,7 @@ impl<'a> Feed<'a> {
         let mut spent = std::mem::replace(&mut cursor.steps, self.stock[core].pop_front().unwrap_or_default());
         spent.clear();
         self.spare.push(spent);
+        self.skipped = self.skipped.wrapping_add(cursor.steps.len() as u64);
         cursor.at = 0;
         cursor.step()
     }

@@ -110,11 +110,14 @@ impl Hierarchy {
 impl Hierarchy {
     /// Starts a step that needs L1. It ends with an [`Answer`], now or after some events.
     #[inline(always)]
-    pub fn request(&mut self, core: CoreId, cache: usize, Step { action, array, .. }: Step, line: Line, now: Cycle) {
+    pub fn request(&mut self, core: CoreId, cache: usize, step: Step, line: Line, now: Cycle) {
+        let (action, array) = (step.action(), step.array());
         let (home, from) = (self.l1.tags.home(cache, line), Access { core: core as u16, action, start: now });
         let is_far = matches!(action, Action::FarLoad | Action::FarStore);
         let request = Request { home, writes: action.writes(), is_far, array, from };
-        if action.is_access()
+        // A hit needs no place in a queue: it can book its turn at a busy port.
+        if !self.l1.is_free(home.bank, now)
+            && action.is_access()
             && let Some((start, was_prefetched)) = self.l1.hit(&request, now)
         {
             self.answers.push(Access { start, ..from }.answer(start, Cause::L1));
@@ -136,7 +139,7 @@ impl Hierarchy {
     }
 
     /// Lets the events of the cycle `now` happen.
-    #[inline(always)]
+    #[inline(never)]
     pub fn advance(&mut self, now: Cycle) {
         while let Some(event) = self.agenda.take(now) {
             match event {

@@ -5,7 +5,8 @@
 
 use std::collections::VecDeque;
 
-use super::notes::Page;
+use super::calendar::Calendar;
+use super::feed::Cursor;
 use super::observers::LevelWatch;
 use super::port::Port;
 use super::tags::{Home, Line, Tags, Victim};
@@ -101,17 +102,53 @@ impl<T: Copy> Level<T> {
         }
     }
 
-    /// Serves an access to a noted line at an open bank, and returns when its turn at a port starts.
+    /// Nearly all steps are hits. Serves those that go to a noted line at an open bank, and returns the first seat and
+    /// cycle of the `calendar` at which something else happens. The caller must count the hits.
     #[inline(always)]
-    pub fn hit_by_note(&mut self, page: Page, line: u32, writes: bool, now: Cycle) -> Option<Cycle> {
-        let place = self.tags.notes.recall(page, line)?;
-        let bank = Some(&mut self.banks[usize::from(place.bank)]).filter(|bank| bank.is_open)?;
-        self.tags.touch(place.slot, writes);
-        self.counts.hits += 1;
-        Some(bank.hold(now, self.port_cycles[usize::from(writes)]))
+    pub fn run_hits(&mut self, calendar: &mut Calendar, cursors: &mut [Cursor]) -> Option<(usize, Cycle)> {
+        if self.config.ports == 1 {
+            self.run_hits_with::<true>(calendar, cursors)
+        } else {
+            self.run_hits_with::<false>(calendar, cursors)
+        }
     }
 
-    /// The same for any line that is present. Also says whether that was the first use of a prefetched one.
+    #[inline(always)]
+    fn run_hits_with<const ONE_PORT: bool>(
+        &mut self,
+        calendar: &mut Calendar,
+        cursors: &mut [Cursor],
+    ) -> Option<(usize, Cycle)> {
+        let ((notes, slots, clock), banks, port_cycles) =
+            (self.tags.for_hits(), &mut self.banks[..], &self.port_cycles);
+        // Turns rise as the clock would, and save counting.
+        let (recall, ahead) = (notes.reader(), (*clock + 1).wrapping_sub(calendar.turns_in_word().start));
+        let stop = calendar.run(
+            cursors,
+            #[inline(always)]
+            move |cursor, now, turn| {
+                let (step, next) = cursor.two_steps()?;
+                let (writes, place) = (step.writes(), recall(cursor.page, step.plain_line())?);
+                let bank = Some(&mut banks[usize::from(place.bank)]).filter(|bank| bank.is_open)?;
+                slots[place.slot as usize].last_uses[writes] = turn.wrapping_add(ahead);
+                cursor.skip();
+                Some(
+                    next.lead()
+                        + if ONE_PORT {
+                            bank.port.hold(now, port_cycles[writes])
+                        } else {
+                            bank.hold(now, port_cycles[writes])
+                        },
+                )
+            },
+        );
+        *clock = calendar.turns_in_word().end.wrapping_add(ahead);
+        stop
+    }
+
+    /// Serves an access to a line that is present at an open bank, and returns when its turn at a port starts.
+    ///
+    /// Also says whether that was the first use of a prefetched line.
     #[inline(always)]
     pub fn hit(&mut self, request: &Request<T>, now: Cycle) -> Option<(Cycle, bool)> {
         let bank = usize::from(request.home.bank);
@@ -120,11 +157,18 @@ impl<T: Copy> Level<T> {
         Some((start, self.visit(request, slot)))
     }
 
+    /// Whether a bank could take a request at once.
+    #[inline(always)]
+    pub fn is_free(&self, bank: u16, now: Cycle) -> bool {
+        let bank = &self.banks[usize::from(bank)];
+        bank.is_open && bank.port.free_at <= now
+    }
+
     /// Whether the bank can take `request` at once. If not, the request joins its queue.
     #[inline(always)]
     pub fn offer(&mut self, request: &Request<T>, now: Cycle) -> Offer {
-        let bank = &mut self.banks[usize::from(request.home.bank)];
-        if bank.is_open && bank.port.free_at <= now {
+        let (is_free, bank) = (self.is_free(request.home.bank, now), &mut self.banks[usize::from(request.home.bank)]);
+        if is_free {
             bank.hold(now, self.port_cycles[usize::from(request.writes)]);
             return Offer::Taken;
         }
@@ -232,14 +276,20 @@ impl<T: Copy> Level<T> {
     pub fn fill(&mut self, home: Home, mut answer: impl FnMut(T)) -> Fill {
         let (bank, is_cache) = (&mut self.banks[usize::from(home.bank)], self.config.mode.is_cache());
         let (mut is_dirty, mut is_unused) = (false, true);
-        bank.waiters.retain(|waiter| {
-            let is_served = waiter.line == home.line && (is_cache || is_unused);
-            if is_served {
-                is_dirty |= waiter.writes;
-                is_unused &= waiter.from.map(&mut answer).is_none();
+        let mut serve = |waiter: &Waiter<T>| {
+            is_dirty |= waiter.writes;
+            if let Some(from) = waiter.from {
+                is_unused = false;
+                answer(from);
             }
-            !is_served
-        });
+        };
+        if bank.waiters.len() + bank.free_mshrs == self.config.mshrs {
+            // Nothing has merged, so there is one waiter and no order to keep.
+            let only = bank.waiters.iter().position(|waiter| waiter.line == home.line).expect("only a missed line is filled");
+            serve(&bank.waiters.swap_remove(only));
+        } else {
+            bank.waiters.extract_if(.., |waiter| waiter.line == home.line).for_each(|waiter| serve(&waiter));
+        }
         bank.free_mshrs += 1;
         let admit_at = if bank.free_mshrs == 1 { self.reopen(home.bank) } else { None };
         let victim = if is_cache { self.tags.install(home, is_dirty, is_unused) } else { None };

@@ -119,13 +119,13 @@ impl Timer for Machine {
         let mut producer = Producer::new(Pricer::new(config, cores, launch, array_numbers), cores);
         hierarchy.agenda = Agenda::new(cores, *now);
         let mut timed = producer.serve(execution, |supplier: &mut dyn Supplier| {
-            let feed = Feed::new(supplier, cores, hierarchy.agenda.calendar.seats());
+            let feed = Feed::new(supplier, cores, hierarchy.agenda.calendar.last_seat() + 1);
             let timeline = observers.as_mut().map(|observers| &mut observers.timeline);
             Timing::new(config, *target, hierarchy, timeline, feed).run(*now)
         })?;
-        timed.stalls.iter_mut().enumerate().for_each(|(core, stalls)| *stalls += &producer.pricer.stalls(core));
-        let executed = producer.pricer.executed();
-        self.account(launch.phase, timed, executed);
+        let totals = producer.pricer.finish();
+        timed.stalls.iter_mut().zip(&totals.stalls).for_each(|(stalls, in_leads)| *stalls += in_leads);
+        self.account(launch.phase, timed, totals.executed);
         Ok(())
     }
 

@@ -31,19 +31,35 @@ pub struct Victim {
     pub is_unused: bool,
 }
 
-/// Several like caches, each with banks of sets of ways. A way of a set is a slot.
+/// A way of a set. An empty one has 0 for all its times.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    line: Line,
+    /// When it was last read, and when last written; 0 if it is clean.
+    pub last_uses: [u64; 2],
+    /// Twice the time at which its line came, plus 1 if that was prefetched and has not been used.
+    arrival: u64,
+}
+
+const EMPTY: Slot = Slot { line: NO_LINE, last_uses: [0; 2], arrival: 0 };
+
+impl Slot {
+    fn take_unused(&mut self) -> bool {
+        let is_unused = self.arrival % 2 == 1;
+        self.arrival &= !1;
+        is_unused
+    }
+}
+
+/// Several like caches, each with banks of sets of ways.
 pub struct Tags {
     mapping: Mapping,
     replacement: Replacement,
     banks: Divisor,
     sets: Divisor,
     ways: usize,
-    lines: Box<[Line]>,
-    /// When each slot was last read, and when last written; 0 if it is clean.
-    last_uses: Box<[[u64; 2]]>,
-    arrivals: Box<[u64]>,
-    unused: Box<[bool]>,
-    /// Counts every use, and so orders them.
+    slots: Box<[Slot]>,
+    /// Rises with every use, and so orders them.
     clock: u64,
     random: Pcg64Mcg,
     pub notes: Notes,
@@ -58,10 +74,7 @@ impl Tags {
             banks: Divisor(cache.banks_per_cache() as u64),
             sets: Divisor((cache.bank_size / config.line_size / cache.ways) as u64),
             ways: cache.ways,
-            lines: vec![NO_LINE; caches * lines].into(),
-            last_uses: vec![[0; 2]; caches * lines].into(),
-            arrivals: vec![0; caches * lines].into(),
-            unused: vec![false; caches * lines].into(),
+            slots: vec![EMPTY; caches * lines].into(),
             clock: 0,
             random: Pcg64Mcg::seed_from_u64(config.replacement_seed),
             notes: Notes::new(if takes_notes { caches } else { 0 }, lines),
@@ -88,14 +101,23 @@ impl Tags {
     /// The slot that holds the line.
     #[inline(always)]
     pub fn find(&self, home: Home) -> Option<u32> {
-        self.lines[self.set_of(home)].iter().position(|&line| line == home.line).map(|way| home.first_slot + way as u32)
+        self.slots[self.set_of(home)]
+            .iter()
+            .position(|slot| slot.line == home.line)
+            .map(|way| home.first_slot + way as u32)
     }
 
     /// Makes a slot the most recently used one.
     #[inline(always)]
     pub fn touch(&mut self, slot: u32, writes: bool) {
         self.clock += 1;
-        self.last_uses[slot as usize][usize::from(writes)] = self.clock;
+        self.slots[slot as usize].last_uses[usize::from(writes)] = self.clock;
+    }
+
+    /// What a run of hits needs: the notes, the slots and the clock.
+    #[inline(always)]
+    pub fn for_hits(&mut self) -> (&Notes, &mut [Slot], &mut u64) {
+        (&self.notes, &mut self.slots, &mut self.clock)
     }
 
     /// Uses a line that was found, and notes where it is. Returns whether that was the first use of a prefetched one.
@@ -103,7 +125,7 @@ impl Tags {
     pub fn visit(&mut self, home: Home, slot: u32, writes: bool) -> bool {
         self.touch(slot, writes);
         self.notes.write(home, Place { slot, bank: home.bank });
-        std::mem::take(&mut self.unused[slot as usize])
+        self.slots[slot as usize].take_unused()
     }
 
     /// Where a cache that always hits says that a line is.
@@ -114,58 +136,58 @@ impl Tags {
     /// Puts a line in an empty slot of its set, or else in place of the one that the policy names.
     #[inline(always)]
     pub fn install(&mut self, home: Home, is_dirty: bool, is_unused: bool) -> Option<Victim> {
-        let set = self.set_of(home);
-        // An empty slot has 0 for all its times.
+        let set = self.slots[self.set_of(home)].iter();
         let way = match self.replacement {
-            Replacement::Lru => earliest(self.last_uses[set].iter().map(|&[read, written]| read.max(written))),
-            Replacement::Fifo => earliest(self.arrivals[set].iter().copied()),
-            Replacement::Random => (self.lines[set].iter().position(|&line| line == NO_LINE))
+            Replacement::Lru => earliest(set.map(|slot| slot.last_uses[0].max(slot.last_uses[1]))),
+            Replacement::Fifo => earliest(set.map(|slot| slot.arrival)),
+            Replacement::Random => (set.clone().position(|slot| slot.line == NO_LINE))
                 .unwrap_or_else(|| self.random.random_range(0..self.ways as u32) as usize),
         };
-        let slot = home.first_slot + way as u32;
-        let victim = self.evict(home, slot);
+        self.clock += 1;
+        let (slot, now) = (home.first_slot + way as u32, self.clock);
+        let new = Slot {
+            line: home.line,
+            last_uses: [now, now * u64::from(is_dirty)],
+            arrival: 2 * now + u64::from(is_unused),
+        };
+        let victim = self.replace(home, slot, new);
         // A prefetched line gets no note, so that its first use is seen.
-        if is_unused {
-            self.touch(slot, is_dirty);
-        } else {
-            self.visit(home, slot, is_dirty);
+        if !is_unused {
+            self.notes.write(home, Place { slot, bank: home.bank });
         }
-        let slot = slot as usize;
-        (self.lines[slot], self.arrivals[slot], self.unused[slot]) = (home.line, self.clock, is_unused);
         victim
     }
 
     /// Marks a slot clean, and returns whether it was dirty.
     pub fn clean(&mut self, slot: u32) -> bool {
-        let [read, written] = self.last_uses[slot as usize];
-        self.last_uses[slot as usize] = [read.max(written), 0];
+        let last_uses = &mut self.slots[slot as usize].last_uses;
+        let [read, written] = *last_uses;
+        *last_uses = [read.max(written), 0];
         written != 0
     }
 
     /// Empties a slot of the set of `home`.
-    #[inline(always)]
     pub fn evict(&mut self, home: Home, slot: u32) -> Option<Victim> {
-        let slot = slot as usize;
-        let line = Some(std::mem::replace(&mut self.lines[slot], NO_LINE)).filter(|&line| line != NO_LINE)?;
-        let [_, written] = std::mem::take(&mut self.last_uses[slot]);
-        self.arrivals[slot] = 0;
-        self.notes.erase(Home { line, ..home });
-        Some(Victim { line, is_dirty: written != 0, is_unused: std::mem::take(&mut self.unused[slot]) })
+        self.replace(home, slot, EMPTY)
     }
 
     /// Each dirty line, with its cache.
     pub fn dirty_lines(&self) -> Vec<(usize, Line)> {
         let per_cache = (self.banks.0 * self.sets.0) as usize * self.ways;
-        let slots = self.lines.iter().zip(&self.last_uses).enumerate();
-        slots
-            .filter(|&(_, (&line, uses))| line != NO_LINE && uses[1] != 0)
-            .map(|(slot, (&line, _))| (slot / per_cache, line))
-            .collect()
+        let dirty = self.slots.iter().enumerate().filter(|(_, slot)| slot.line != NO_LINE && slot.last_uses[1] != 0);
+        dirty.map(|(number, slot)| (number / per_cache, slot.line)).collect()
     }
 
     /// Counts the prefetched lines that have not been used, and stops waiting for that.
     pub fn give_up_on_unused(&mut self) -> u64 {
-        self.unused.iter_mut().map(|unused| u64::from(std::mem::take(unused))).sum()
+        self.slots.iter_mut().map(|slot| u64::from(slot.take_unused())).sum()
+    }
+
+    #[inline(always)]
+    fn replace(&mut self, home: Home, slot: u32, new: Slot) -> Option<Victim> {
+        let mut old = Some(std::mem::replace(&mut self.slots[slot as usize], new)).filter(|old| old.line != NO_LINE)?;
+        self.notes.erase(Home { line: old.line, ..home });
+        Some(Victim { line: old.line, is_dirty: old.last_uses[1] != 0, is_unused: old.take_unused() })
     }
 
     #[inline(always)]
@@ -177,6 +199,10 @@ impl Tags {
 /// The position of the first of the smallest `times`.
 #[inline(always)]
 fn earliest(times: impl Iterator<Item = u64>) -> usize {
-    // With the position in its low bits, the minimum needs no branch.
-    times.enumerate().fold(u64::MAX, |least, (way, time)| least.min(time << u16::BITS | way as u64)) as u16 as usize
+    let (mut first, mut least) = (0, u64::MAX);
+    for (way, time) in times.enumerate() {
+        first = std::hint::select_unpredictable(time < least, way, first);
+        least = least.min(time);
+    }
+    first
 }

@@ -2,10 +2,8 @@
 //!
 //! Within a cycle, the hierarchy's events come first, then the cores by number.
 
-use super::calendar::Calendar;
-use super::feed::{Cursor, Feed};
-use super::hierarchy::{Access, Answer, Hierarchy};
-use super::level::Level;
+use super::feed::Feed;
+use super::hierarchy::{Answer, Hierarchy};
 use super::notes::Page;
 use super::observers::Timeline;
 use super::port::Port;
@@ -58,25 +56,6 @@ pub struct Timing<'a> {
     second_misses: u64,
 }
 
-/// Nearly all steps are hits in L1. Runs those, and returns the first seat and cycle at which something else happens.
-#[inline(never)]
-fn run_hits(calendar: &mut Calendar, cursors: &mut [Cursor], l1: &mut Level<Access>) -> Option<(usize, Cycle)> {
-    loop {
-        let (seat, now) = calendar.take()?;
-        let cursor = &mut cursors[seat];
-        if let Some([step, next]) = cursor.two_steps()
-            && matches!(step.action, Action::Load | Action::Store)
-            && let Some(start) = l1.hit_by_note(cursor.page, step.operand, step.action == Action::Store, now)
-        {
-            calendar.book(seat, start + Cycle::from(next.lead));
-            cursor.skip();
-        } else {
-            std::hint::cold_path();
-            return Some((seat, now));
-        }
-    }
-}
-
 impl<'a> Timing<'a> {
     pub fn new(
         config: &'a Config,
@@ -115,7 +94,7 @@ impl<'a> Timing<'a> {
             self.proceed(id, start);
         }
         while let Some((seat, now)) =
-            run_hits(&mut self.hierarchy.agenda.calendar, &mut self.feed.cursors, &mut self.hierarchy.l1)
+            self.hierarchy.l1.run_hits(&mut self.hierarchy.agenda.calendar, &mut self.feed.cursors)
         {
             if seat < self.cores.len() {
                 self.act(seat, now);
@@ -131,6 +110,7 @@ impl<'a> Timing<'a> {
             let waits = self.cores.iter().enumerate().filter_map(|(id, core)| Some((id, core.wait?)));
             return Err(deadlock(self.target, waits));
         }
+        self.hierarchy.l1.counts.hits += self.feed.skipped;
         let end = self.cores.iter().map(|core| core.time).max().unwrap_or(start);
         (0..self.cores.len()).for_each(|id| self.spend(id, end, Cause::Idle));
         Ok(Timed {
@@ -140,12 +120,12 @@ impl<'a> Timing<'a> {
         })
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn act(&mut self, id: CoreId, now: Cycle) {
         let (core, step) = (&mut self.cores[id], self.feed.cursors[id].step());
-        let line = core.region | u64::from(step.operand);
+        let line = core.region | u64::from(step.operand());
         core.time = now;
-        match step.action {
+        match step.action() {
             Action::Load
             | Action::Store
             | Action::FarLoad
@@ -156,7 +136,7 @@ impl<'a> Timing<'a> {
                 return self.hierarchy.request(id, core.l1, step, line, now);
             }
             Action::Push | Action::Pop => {
-                return self.use_queue(id, Queue(step.operand as usize), step.action == Action::Push);
+                return self.use_queue(id, Queue(step.operand() as usize), step.action() == Action::Push);
             }
             Action::Barrier => return self.meet(id),
             Action::End => return,
@@ -164,14 +144,14 @@ impl<'a> Timing<'a> {
                 let done = self.use_sync(now);
                 self.spend(id, done, Cause::Barrier);
             }
-            Action::Prefetch => self.hierarchy.prefetch(core.l1, line, step.array, now),
-            Action::Region => self.enter_region(id, step.operand),
+            Action::Prefetch => self.hierarchy.prefetch(core.l1, line, step.array(), now),
+            Action::Region => self.enter_region(id, step.operand()),
             // Without its notes, the access comes through `collect` even if it hits.
             Action::Rest if core.after_miss == now => {
                 (core.rest_of_miss, self.feed.cursors[id].page) = (now, Page::NONE)
             }
             Action::Rest => {}
-            Action::Compute => core.time += Cycle::from(step.operand),
+            Action::Compute => core.time += Cycle::from(step.operand()),
         }
         self.proceed(id, self.cores[id].time);
     }
@@ -255,7 +235,7 @@ impl<'a> Timing<'a> {
     /// Books a core's next step, now that the last is served at `done`. Returns its cycle.
     #[inline(always)]
     fn proceed(&mut self, id: CoreId, done: Cycle) -> Cycle {
-        let cycle = done + Cycle::from(self.feed.advance(id).lead);
+        let cycle = done + self.feed.advance(id).lead();
         self.hierarchy.agenda.calendar.book(id, cycle);
         cycle
     }

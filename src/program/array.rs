@@ -1,14 +1,12 @@
 //! Arrays that have both real contents and a simulated address.
 
-use std::{cell::Cell, ops::Range, rc::Rc};
+use std::{cell::Cell, ops::Range};
 
 /// An array in simulated memory. Kernels reach it through [`Core::load`](super::Core::load) and
 /// [`Core::store`](super::Core::store), so the addresses that get timed are the ones that they touched.
-///
-/// A clone is the same array. A loop that owns clones runs faster on the host, which can then keep them in registers.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Array<T: Copy> {
-    cells: Rc<[Cell<T>]>,
+    cells: Vec<Cell<T>>,
     first: usize,
     /// Where index 0 would be.
     base: u64,
@@ -33,6 +31,10 @@ impl<T: Copy> Array<T> {
     #[inline(always)]
     pub(super) fn cell(&self, index: usize) -> &Cell<T> {
         &self.cells[index.wrapping_sub(self.first)]
+    }
+
+    pub(super) fn cells(&self, range: Range<usize>) -> &[Cell<T>] {
+        &self.cells[range.start - self.first..range.end - self.first]
     }
 
     #[inline(always)]
@@ -71,9 +73,7 @@ impl<T: Copy> Parts<T> {
 
     /// Forgets the indices from `end` on.
     pub fn truncate(&mut self, end: usize) {
-        self.0
-            .iter_mut()
-            .for_each(|part| part.cells = part.cells[..end.saturating_sub(part.first).min(part.cells.len())].into());
+        self.0.iter_mut().for_each(|part| part.cells.truncate(end.saturating_sub(part.first)));
     }
 }
 

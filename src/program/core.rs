@@ -116,14 +116,26 @@ impl<P: Probe> Core<'_, P> {
     #[inline(always)]
     pub async fn fold<S>(
         &mut self,
+        range: Range<usize>,
+        next: &'static Block,
+        state: S,
+        mut body: impl FnMut(&mut Self, S, usize) -> S,
+    ) -> S {
+        self.fold_by(range, next, state, &mut body).await
+    }
+
+    /// It borrows `body`, which a second reference would keep the compiler from inlining.
+    #[inline(always)]
+    pub(super) async fn fold_by<S>(
+        &mut self,
         Range { mut start, end }: Range<usize>,
         next: &'static Block,
         mut state: S,
-        mut body: impl FnMut(&mut Self, S, usize) -> S,
+        body: &mut impl FnMut(&mut Self, S, usize) -> S,
     ) -> S {
         while start < end {
             let stop = end.min(start.saturating_add(P::CHUNK));
-            state = self.run_chunk(start..stop, end, next, state, &mut body);
+            state = self.run_chunk(start..stop, end, next, state, body);
             start = stop;
             self.end_chunk().await;
         }
@@ -171,10 +183,16 @@ impl<P: Probe> Core<'_, P> {
     /// Loops and queues do it for you. Call it in a long loop that has neither.
     #[inline(always)]
     pub async fn end_chunk(&mut self) {
-        if self.probe.ops().len() >= OPS_PER_TURN {
+        if self.has_full_chunk() {
             self.shared.wake(self.id);
             self.pause().await;
         }
+    }
+
+    /// Whether [`end_chunk`](Self::end_chunk) would pause.
+    #[inline(always)]
+    pub(crate) fn has_full_chunk(&self) -> bool {
+        self.probe.ops().len() >= OPS_PER_TURN
     }
 
     pub(super) async fn pause(&mut self) {

@@ -16,6 +16,7 @@ mod queue;
 mod real;
 mod replay;
 mod scratchpad;
+mod sift;
 mod target;
 mod timer;
 

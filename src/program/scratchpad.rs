@@ -87,7 +87,7 @@ impl<P: Probe> Core<'_, P> {
             if tile_size > 0 {
                 self.hold(&spans.clone().map(|span| Span { range: tile.clone(), ..span })).await;
             }
-            state = self.fold(tile, next, state, &mut body).await;
+            state = self.fold_by(tile, next, state, &mut body).await;
             if tile_size > 0 {
                 self.release().await;
             }

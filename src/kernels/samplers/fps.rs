@@ -6,7 +6,7 @@ use std::hint::cold_path;
 
 use super::sectors::{Distances, Farthest, Lot, Pick, Plan, Search};
 use crate::Result;
-use crate::kernels::geometry::{IS_CLOSER, measure_again};
+use crate::kernels::geometry::{IS_CLOSER, measure_again, squared_distance};
 use crate::kernels::{Job, Sample, Sampler};
 use crate::program::{Core, Device, Probe, blocks};
 
@@ -42,15 +42,17 @@ impl Search for FullSearch<'_> {
     async fn step<P: Probe>(&self, core: &mut Core<'_, P>, lot: &Lot, pick: Pick) -> Farthest {
         let slice = self.0.slice(lot);
         slice.strike_out(core, pick);
-        let (points, distances, centre) =
-            (slice.points.clone(), slice.distances.clone(), pick.load(core, slice.points));
+        let (points, distances, centre) = (slice.points, slice.distances, pick.load(core, slice.points));
+        let matters = move |farthest: &Farthest, point, nearest| {
+            (squared_distance(point, centre) < nearest) | (nearest > farthest.distance)
+        };
 
         core.run(&BEGIN);
-        core.stream(slice.spans(), &NEXT_POINT, Farthest::NONE, move |core, farthest, i| {
-            let (distance, mut nearest) = measure_again(core, (&points, i), (&distances, i), centre);
+        core.sift((points, distances), &NEXT_POINT, Farthest::NONE, matters, move |core, farthest, i| {
+            let (distance, mut nearest) = measure_again(core, (points, i), (distances, i), centre);
             if core.branch(&IS_CLOSER, distance < nearest) {
                 cold_path();
-                core.store(&KEEP_CLOSER, &distances, i, distance);
+                core.store(&KEEP_CLOSER, distances, i, distance);
                 nearest = distance;
             }
             farthest.or(core, nearest, i)

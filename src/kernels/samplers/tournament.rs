@@ -54,8 +54,10 @@ impl Shape {
         first..below.end.min(first + FAN)
     }
 
-    pub fn is_last_child(&self, level: usize, node: usize) -> bool {
-        node + 1 == self.level(level).end || (node + 1 - self.level(level).start).is_multiple_of(FAN)
+    /// The node after the last that has the same parent as `node`, which is on `level`.
+    pub fn siblings_end(&self, level: usize, node: usize) -> usize {
+        let nodes = self.level(level);
+        nodes.end.min(nodes.start + (node + 1 - nodes.start).next_multiple_of(FAN))
     }
 
     /// The parent of `node`, which is on `level`.

@@ -4,11 +4,12 @@ mod book;
 mod pipeline;
 mod predictor;
 mod route;
+mod stamp;
 
-use book::Book;
-use pipeline::Template;
+use book::{Book, Entry};
 use predictor::Predictor;
 use route::{Route, Router};
+use stamp::Sheet;
 
 use super::step::{Action, Step, append};
 use super::{Cause, Config, CoreModel, Cycle, Stalls};
@@ -18,9 +19,18 @@ use crate::program::{Class, CoreId, Launch, Op};
 pub struct Pricer<'a> {
     config: &'a Config,
     book: Book,
-    cores: Vec<Core>,
-    router: Option<Router<'a>>,
-    routes: Vec<Route>,
+    router: Router<'a>,
+    cores: Vec<(Core, Route)>,
+    sheet: Box<Sheet>,
+    totals: Totals,
+}
+
+/// What the cores have run.
+pub struct Totals {
+    /// By class.
+    pub executed: [u64; Class::COUNT],
+    /// By core: the cycles that lie in the leads of its steps.
+    pub stalls: Vec<Stalls>,
 }
 
 #[derive(Clone, Default)]
@@ -29,88 +39,120 @@ struct Core {
     entry: u32,
     /// Cycles since its last step.
     lead: Cycle,
-    compute: Cycle,
-    l1: Cycle,
     predictor: Predictor,
+    penalty: Cycle,
+    /// Since the totals were last brought up to date: its uses of each entry, and the cycles lost to wrong guesses.
+    uses: Vec<u64>,
+    lost: Cycle,
 }
 
 impl<'a> Pricer<'a> {
     /// With `array_numbers`, one for each of the launch's allocations, steps say which array they touch.
     pub fn new(config: &'a Config, cores: usize, launch: Launch<'a>, array_numbers: Option<Vec<u8>>) -> Self {
-        let router = Router::if_needed(config, launch, array_numbers);
-        let (cores, routes) = (vec![Core::default(); cores], vec![Route::default(); cores]);
-        Self { config, book: Book::new(), cores, router, routes }
+        let penalty = if config.core.model == CoreModel::Pipelined { config.core.mispredict_penalty } else { 0 };
+        Self {
+            config,
+            book: Book::new(),
+            router: Router::new(config, launch, array_numbers),
+            cores: vec![(Core { penalty, ..Core::default() }, Route::default()); cores],
+            sheet: Box::new([Step::default(); _]),
+            totals: Totals { executed: [0; _], stalls: vec![Stalls::default(); cores] },
+        }
     }
 
     /// Appends the steps of `ops`, and an `End` if the core has `ended`.
-    pub fn price(&mut self, id: CoreId, ops: &[Op], ended: bool, steps: &mut Vec<Step>) {
-        self.book.prune(self.cores.iter_mut().map(|core| &mut core.entry));
-        let (core, route) = (&mut self.cores[id], &mut self.routes[id]);
-        match &self.router {
-            None => core.run(ops, &mut self.book, self.config, steps, |steps, lead, _, step, address| {
-                append(steps, lead, step.action, (address >> step.shift) as u32, 0);
-            }),
-            Some(router) => core.run(ops, &mut self.book, self.config, steps, |steps, lead, site, step, address| {
-                router.append(route, steps, lead, site, step, address);
-            }),
+    pub fn price(&mut self, id: CoreId, mut ops: &[Op], ended: bool, steps: &mut Vec<Step>) {
+        self.keep_book_small();
+        let Self { config, book, router, sheet, cores, .. } = self;
+        let (core, route) = &mut cores[id];
+        loop {
+            if router.is_plain {
+                let count = core.follow(&mut ops, book, |count, entry, lead, operand| {
+                    entry.stamp.print(sheet, count, lead, operand)
+                });
+                steps.extend_from_slice(&sheet[..count]);
+            }
+            let Some(op) = ops.first() else { break };
+            book.link(core.entry, op.block, op.operand == 1, config);
+            let offered = if router.is_plain { 1 } else { ops.len() };
+            let mut left = &ops[..offered];
+            core.follow(&mut left, book, |_, entry, lead, operand| {
+                router.append(route, entry, steps, lead, operand);
+                Some(0)
+            });
+            ops = &ops[offered - left.len()..];
         }
         if ended {
             append(steps, core.lead, Action::End, 0, 0);
         }
     }
 
-    /// The cycles of `core` that lie in the leads of its steps.
-    pub fn stalls(&self, core: CoreId) -> Stalls {
-        let mut stalls = Stalls::default();
-        stalls[Cause::Compute] = self.cores[core].compute;
-        stalls[Cause::L1] = self.cores[core].l1;
-        stalls
+    pub fn finish(mut self) -> Totals {
+        self.add_up();
+        self.totals
     }
 
-    /// How many instructions of each class all cores have run.
-    pub fn executed(&self) -> [u64; Class::COUNT] {
-        self.book.executed()
+    /// Long latencies can make the cases countless, and each core counts its uses of each.
+    fn keep_book_small(&mut self) {
+        const MOST_COUNTS: usize = 1 << 22;
+        if self.book.entries.len() > 2 * self.cores.len() + MOST_COUNTS / self.cores.len().max(64) {
+            self.add_up();
+            self.book.restart(self.cores.iter_mut().map(|(core, _)| &mut core.entry));
+        }
+    }
+
+    fn add_up(&mut self) {
+        let mut uses_by_all = vec![0; self.book.entries.len()];
+        for ((core, _), stalls) in self.cores.iter_mut().zip(&mut self.totals.stalls) {
+            stalls[Cause::Compute] += std::mem::take(&mut core.lost);
+            for ((uses, Entry { price, .. }), by_all) in
+                core.uses.drain(..).zip(&self.book.entries).zip(&mut uses_by_all)
+            {
+                stalls[Cause::Compute] += uses * price.compute;
+                stalls[Cause::L1] += uses * price.l1;
+                *by_all += uses;
+            }
+        }
+        for (entry, uses) in self.book.entries.iter().zip(uses_by_all) {
+            let instructions = entry.block.iter().flat_map(|block| block.instructions());
+            instructions.for_each(|instruction| self.totals.executed[instruction.class as usize] += uses);
+        }
     }
 }
 
 impl Core {
-    /// `emit` gets each step's lead, site, template and address.
+    /// Takes operations off `ops` for as long as the book's links lead to them and `emit` accepts them.
+    ///
+    /// `emit` gets each one that has steps, with the cycles before it and its operand, and carries a count along.
     #[inline(never)]
-    fn run(
+    fn follow(
         &mut self,
-        ops: &[Op],
-        book: &mut Book,
-        config: &Config,
-        steps: &mut Vec<Step>,
-        mut emit: impl FnMut(&mut Vec<Step>, Cycle, usize, &Template, u64),
-    ) {
-        let penalty = if config.core.model == CoreModel::Pipelined { config.core.mispredict_penalty } else { 0 };
-        let Self { entry: mut at, mut lead, mut compute, mut l1, .. } = *self;
-        let mut entries = &mut book.entries[..];
-        let mut links = entries[at as usize].next;
-        for &Op { block, operand } in ops {
+        ops: &mut &[Op],
+        book: &Book,
+        mut emit: impl FnMut(usize, &Entry, Cycle, u64) -> Option<usize>,
+    ) -> usize {
+        let entries = &book.entries[..];
+        self.uses.resize(entries.len(), 0);
+        let uses = &mut self.uses[..entries.len()];
+        let (mut last, mut lead, mut count, mut left) = (&entries[self.entry as usize], self.lead, 0, ops.iter());
+        while let Some(&Op { block, operand }) = left.as_slice().first() {
             let taken = operand == 1;
-            let mut next = if taken { links[1] } else { links[0] };
-            while !entries[next as usize].block.is_some_and(|known| std::ptr::eq(known, block)) {
-                book.link(at, block, taken, config);
-                entries = &mut book.entries[..];
-                next = entries[at as usize].next[usize::from(taken)];
-            }
-            let entry = &mut entries[next as usize];
-            (at, links) = (next, entry.next);
-            entry.uses += 1;
-
-            for step in &entry.price.steps {
-                emit(steps, std::mem::take(&mut lead) + step.lead, entry.site, step, operand + u64::from(step.offset));
-            }
-            if entry.price.steps.is_empty() && self.predictor.mispredicts(entry.site, taken) {
-                lead += penalty;
-                compute += penalty;
+            let next = last.next[usize::from(taken)] as usize;
+            let Some(entry) = entries.get(next).filter(|entry| entry.is_for(block)) else { break };
+            if !entry.price.steps.is_empty() {
+                let Some(new_count) = emit(count, entry, lead, operand) else { break };
+                (count, lead) = (new_count, 0);
+            } else if self.predictor.mispredicts(entry.site, taken) {
+                lead += self.penalty;
+                self.lost += self.penalty;
             }
             lead += entry.price.tail;
-            compute += entry.price.compute;
-            l1 += entry.price.l1;
+            uses[next] += 1;
+            last = entry;
+            left.next();
         }
-        (self.entry, self.lead, self.compute, self.l1) = (at, lead, compute, l1);
+        (self.entry, self.lead, *ops) =
+            (entries.element_offset(last).unwrap_or_default() as u32, lead, left.as_slice());
+        count
     }
 }

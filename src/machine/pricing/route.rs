@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::book::Entry;
 use super::pipeline::Template;
 use crate::machine::step::{Action, Step, append};
 use crate::machine::tags::Line;
@@ -17,6 +18,8 @@ pub struct Router<'a> {
     has_scratchpads: bool,
     stride_degree: i64,
     line_size: i64,
+    /// None of this is needed, as for a kernel on plain caches.
+    pub is_plain: bool,
 }
 
 /// One core's.
@@ -39,18 +42,32 @@ struct Stream {
 }
 
 impl<'a> Router<'a> {
-    /// None is needed for a kernel on plain caches.
-    pub fn if_needed(config: &Config, launch: Launch<'a>, array_numbers: Option<Vec<u8>>) -> Option<Self> {
+    pub fn new(config: &Config, launch: Launch<'a>, array_numbers: Option<Vec<u8>>) -> Self {
         let is_near = launch.arrays.last().is_some_and(|last| last.addresses.end <= NEAR_ADDRESSES);
         let has_scratchpads = config.l1.mode == Mode::Scratchpad;
         let (stride_degree, line_size) = (config.l1.degree_of(Prefetcher::Stride) as i64, config.line_size as i64);
-        let is_needed = !is_near || has_scratchpads || stride_degree > 0 || array_numbers.is_some();
-        is_needed.then_some(Self { launch, array_numbers, has_scratchpads, stride_degree, line_size })
+        let is_plain = is_near && !has_scratchpads && stride_degree == 0 && array_numbers.is_none();
+        Self { launch, array_numbers, has_scratchpads, stride_degree, line_size, is_plain }
+    }
+
+    /// Appends the steps of `entry`, after `lead` cycles.
+    #[inline(always)]
+    pub fn append(&self, route: &mut Route, entry: &Entry, steps: &mut Vec<Step>, mut lead: Cycle, operand: u64) {
+        for step in &entry.price.steps {
+            self.append_step(
+                route,
+                steps,
+                std::mem::take(&mut lead) + step.lead,
+                entry.site.into(),
+                step,
+                operand + u64::from(step.offset),
+            );
+        }
     }
 
     /// Appends what `template` comes to at `address`, after `lead` cycles.
     #[inline(always)]
-    pub fn append(
+    fn append_step(
         &self,
         route: &mut Route,
         steps: &mut Vec<Step>,

@@ -100,6 +100,10 @@ impl Subject<'_> {
             ArrayCounts { capacity: 0, .. } => {
                 format!("The data would fit in {name}: it needs {} of the {size}.", bytes(needed))
             }
+            ArrayCounts { capacity, .. } if 4 * capacity < totals.misses() => format!(
+                "A larger {name} makes little difference here: only {} of its misses are capacity misses.",
+                percent(capacity as f64 / totals.misses() as f64)
+            ),
             ArrayCounts { capacity, .. } => {
                 let (lines, floor) = (cache.capacity() / line_size, level.misses_with(usize::MAX));
                 let halves = (lines..)

@@ -73,6 +73,7 @@ fn every_key_changes_some_result() {
         };
         let (before, after) = match name {
             "spill_latency" => (results("core.model=simple"), results("core.model=simple core.spill_latency=9")),
+            "depth" => (results("queue.poll_cycles=40"), results("queue.poll_cycles=40 queue.depth=1")),
             _ => (usual, results(&format!("{key}={value}"))),
         };
         // A key of the machine proper must change its timing, and not just its estimates.

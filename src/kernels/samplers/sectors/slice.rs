@@ -68,10 +68,10 @@ impl Slice<'_> {
 
     /// The farthest point of `range`.
     pub async fn scan<P: Probe>(&self, core: &mut Core<'_, P>, range: Range<usize>) -> Farthest {
-        let distances = self.distances.clone();
+        let distances = self.distances;
         core.run(&BEGIN_SCAN);
         core.stream([distances.reading(range)], &NEXT_DISTANCE, Farthest::NONE, move |core, farthest, i| {
-            let nearest = core.load(&LOAD_DISTANCE, &distances, i);
+            let nearest = core.load(&LOAD_DISTANCE, distances, i);
             farthest.or(core, nearest, i)
         })
         .await
