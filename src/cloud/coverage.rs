@@ -16,9 +16,10 @@ impl KeyTree {
         Self(ImmutableKdTree::new_from_slice(keys).expect("an immutable tree takes any finite points"))
     }
 
-    /// The distance from `point` to its nearest key.
-    pub fn distance(&self, point: &Point) -> f32 {
-        self.0.query(point).nearest_one::<SquaredEuclidean<f32>>().execute().distance.sqrt()
+    /// The number of the key nearest to `point`, and its squared distance.
+    fn nearest_one(&self, point: &Point) -> (usize, f32) {
+        let key = self.0.query(point).nearest_one::<SquaredEuclidean<f32>>().execute();
+        (key.item as usize, key.distance)
     }
 
     /// The numbers of the `count` nearest keys with their distances, nearest first.
@@ -30,10 +31,24 @@ impl KeyTree {
 
 /// The largest distance from a point to its nearest pick. FPS keeps it within twice the least possible.
 pub fn coverage_radius(points: &[Point], picks: &[u32]) -> f32 {
+    let mut is_picked = vec![false; points.len()];
+    picks.iter().for_each(|&pick| is_picked[pick as usize] = true);
+    if is_picked.iter().all(|&is_picked| is_picked) {
+        return 0.0;
+    }
     let mut keys: Vec<Point> = picks.iter().map(|&pick| points[pick as usize]).collect();
     // Coincident keys would pile up in one leaf of the tree, and make every query near them slow.
     keys.sort_unstable_by_key(|key| key.map(f32::to_bits));
     keys.dedup();
     let tree = KeyTree::new(&keys);
-    points.par_iter().with_min_len(4096).map(|point| tree.distance(point)).reduce(|| 0.0, f32::max)
+
+    // A point within the radius so far of the last key found cannot widen it, and needs no search.
+    let widen = |(radius, last): (f32, usize), point: &Point| {
+        if (0..3).map(|axis| (point[axis] - keys[last][axis]).powi(2)).sum::<f32>() <= radius {
+            return (radius, last);
+        }
+        let (key, distance) = tree.nearest_one(point);
+        (radius.max(distance), key)
+    };
+    points.par_chunks(1 << 13).map(|run| run.iter().fold((0.0, 0), widen).0).reduce(|| 0.0, f32::max).sqrt()
 }

@@ -1,7 +1,5 @@
 //! A network's sampling stage: a sampler, perhaps a grouper, and perhaps further levels of both.
 
-use std::collections::HashSet;
-
 use super::keys::gather_keys;
 use super::samplers::Fps;
 use super::{Grouper, Job, Named, Sample, Sampler, Xyz};
@@ -132,8 +130,9 @@ impl Level {
 impl Sample {
     /// Anyone may write a sampler, and one that repeats a pick would look good for the wrong reason.
     fn checked(self, job: Job) -> Result<Self> {
-        let inside: HashSet<u32> = self.picks.values().filter(|&pick| (pick as usize) < job.size()).collect();
-        let (picks, distinct) = (self.picks.values().count(), inside.len());
+        let mut is_picked = vec![false; job.size()];
+        let is_new = |&pick: &u32| is_picked.get_mut(pick as usize).is_some_and(|seen| !std::mem::replace(seen, true));
+        let (picks, distinct) = (self.picks.values().count(), self.picks.values().filter(is_new).count());
         if picks != job.samples || distinct != picks {
             return Err(Error::Failure(format!(
                 "asked for {} points, it gave {picks} picks of {distinct} points",

@@ -27,11 +27,7 @@ pub struct Producer<'a> {
 
 impl<'a> Producer<'a> {
     pub fn new(pricer: Pricer<'a>, cores: usize) -> Self {
-        Self {
-            pricer,
-            chunk_size: STEPS_PER_ORDER / cores.max(4),
-            order: Order::new(),
-        }
+        Self { pricer, chunk_size: STEPS_PER_ORDER / cores.max(4), order: Order::new() }
     }
 
     /// Runs `time`, and fills its orders from `execution`.

@@ -285,7 +285,8 @@ impl<T: Copy> Level<T> {
         };
         if bank.waiters.len() + bank.free_mshrs == self.config.mshrs {
             // Nothing has merged, so there is one waiter and no order to keep.
-            let only = bank.waiters.iter().position(|waiter| waiter.line == home.line).expect("only a missed line is filled");
+            let only =
+                bank.waiters.iter().position(|waiter| waiter.line == home.line).expect("only a missed line is filled");
             serve(&bank.waiters.swap_remove(only));
         } else {
             bank.waiters.extract_if(.., |waiter| waiter.line == home.line).for_each(|waiter| serve(&waiter));

@@ -84,7 +84,13 @@ impl Tree<'_> {
 
     /// Goes on from the first of `siblings`. Returns where it stands, if the core must pause before the end.
     #[inline(never)]
-    fn walk_on<P: Probe>(&self, core: &mut Core<'_, P>, visitor: &mut impl Visitor, mut level: usize, siblings: Range<usize>) -> Option<(usize, Range<usize>)> {
+    fn walk_on<P: Probe>(
+        &self,
+        core: &mut Core<'_, P>,
+        visitor: &mut impl Visitor,
+        mut level: usize,
+        siblings: Range<usize>,
+    ) -> Option<(usize, Range<usize>)> {
         let (shape, Range { start: mut node, mut end }) = (&self.shape, siblings);
         while !core.has_full_chunk() {
             if visitor.enters(core, self, node) {

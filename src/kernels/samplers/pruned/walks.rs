@@ -46,12 +46,14 @@ impl Visitor for Update<'_> {
         let (slots, distances, first) = (hand.slots(core, leaf), tree.distances, leaf * LEAF);
         let mut reach = match self.owners {
             None => lower(core, hand.points, slots.clone(), distances, first, self.centre, |_, _, _, _| {}),
-            Some(owners) => lower(core, hand.points, slots.clone(), distances, first, self.centre, |core, slot, new, old| {
-                if core.branch(&IS_CLOSER, new < old) {
-                    let position = hand.position(core, slot) as usize;
-                    core.store(&STORE_OWNER, owners.part(position / BLOCK), position, number);
-                }
-            }),
+            Some(owners) => {
+                lower(core, hand.points, slots.clone(), distances, first, self.centre, |core, slot, new, old| {
+                    if core.branch(&IS_CLOSER, new < old) {
+                        let position = hand.position(core, slot) as usize;
+                        core.store(&STORE_OWNER, owners.part(position / BLOCK), position, number);
+                    }
+                })
+            }
         };
         if core.branch(&IS_IN_REACH, self.gap <= Real::new(0.0)) {
             reach = self.strike_out(core, tree, slots, leaf);
