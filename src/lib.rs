@@ -31,13 +31,24 @@
 //!
 //! ```
 //! use tilesim::kernels::{Registry, Stage};
-//! use tilesim::program::Device;
 //!
 //! let points = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [5.0, 0.0, 0.0], [3.0, 0.0, 0.0]];
 //! let stage = Stage::new(Registry::default().sampler("fps")?, 3);
-//! assert_eq!(stage.run(&mut Device::native(), &points)?.picks, [0, 2, 3]);
+//! assert_eq!(stage.run_native(&points)?.picks, [0, 2, 3]);
 //! # Ok::<(), tilesim::Error>(())
 //! ```
+//!
+//! # Where to look
+//!
+//! | To | See |
+//! |---|---|
+//! | Read, generate or reorder a cloud | [`cloud`] |
+//! | Describe a machine, or estimate its area | [`machine::Config`] |
+//! | Learn why a run took as long as it did | [`study::simulate_with`] |
+//! | Time a trace | [`study::replay`] |
+//! | Score a sampler by a network's accuracy | [`study::Judge`] |
+//! | Write a sampler | [`program`], [`kernels::Sampler`], and `examples/medoid.rs` |
+//! | Give it the whole command line | [`cli::main`] |
 
 #![warn(missing_docs)]
 

@@ -68,6 +68,11 @@ impl Stage {
         Self { sampler, grouper: None, samples, seed: None, deeper: Vec::new(), group_mode: None }
     }
 
+    /// Runs on the host, at full speed.
+    pub fn run_native(&self, points: &[Point]) -> Result<Picked> {
+        self.run(&mut Device::native(), points)
+    }
+
     /// Runs on `device`, in the phases `sampling`, `grouping`, `sampling 2` and so on.
     pub fn run(&self, device: &mut Device, points: &[Point]) -> Result<Picked> {
         let first = Level { samples: self.samples, grouper: self.grouper.clone() };

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::notes::Page;
+use super::level::Page;
 use super::pricing::Pricer;
 use super::step::Step;
 use crate::program::{CoreId, Execution, Op, OpSink};

@@ -14,12 +14,10 @@ mod feed;
 mod hierarchy;
 mod level;
 mod memory;
-mod notes;
 mod observers;
 mod port;
 mod pricing;
 mod step;
-mod tags;
 mod timing;
 
 pub use config::{

@@ -4,7 +4,7 @@
 
 use super::feed::Feed;
 use super::hierarchy::{Answer, Hierarchy};
-use super::notes::Page;
+use super::level::Page;
 use super::observers::Timeline;
 use super::port::Port;
 use super::step::Action;

@@ -3,8 +3,7 @@
 use super::stack::Stack;
 use crate::machine::CacheConfig;
 use crate::machine::counters::counts;
-use crate::machine::level::Outcome;
-use crate::machine::tags::Home;
+use crate::machine::level::{Home, Outcome};
 
 counts! {
     /// One array's accesses at one level.

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::book::Entry;
 use super::pipeline::Template;
+use crate::machine::level::Line;
 use crate::machine::step::{Action, Step, append};
-use crate::machine::tags::Line;
 use crate::machine::{Config, Cycle, Prefetcher};
 use crate::program::{Class, Launch, Mode, NEAR_ADDRESSES};
 

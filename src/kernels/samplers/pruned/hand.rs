@@ -25,8 +25,17 @@ pub fn size(lot: &Lot) -> usize {
 }
 
 /// Where point `j` of those is in the cloud.
+///
+/// Each full round starts with another GPE. Otherwise one could get the same part of every row of a scan.
 pub fn position(lot: &Lot, j: usize) -> usize {
-    (j / BLOCK * lot.members + lot.member) * BLOCK + j % BLOCK
+    const GOLDEN_RATIO: u32 = 0x9e37_79b9;
+    let (round, full_rounds) = (j / BLOCK, lot.sector.len() / (BLOCK * lot.members));
+    let start = if round < full_rounds {
+        (u64::from((round as u32).wrapping_mul(GOLDEN_RATIO)) * lot.members as u64) >> u32::BITS
+    } else {
+        0
+    };
+    (round * lot.members + (lot.member + start as usize) % lot.members) * BLOCK + j % BLOCK
 }
 
 /// A GPE's points, once they are sorted.

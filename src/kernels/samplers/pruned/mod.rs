@@ -74,7 +74,8 @@ impl Search for PrunedSearch<'_> {
     }
 
     async fn end<P: Probe>(&self, core: &mut Core<'_, P>, lot: &Lot) {
-        for block in self.owners.iter().flat_map(|owners| owners.iter().skip(lot.member).step_by(lot.members)) {
+        let Some(owners) = &self.owners else { return };
+        for block in (0..hand::size(lot)).step_by(BLOCK).map(|j| owners.part(hand::position(lot, j) / BLOCK)) {
             core.publish(block, block.range()).await;
         }
     }

@@ -30,7 +30,7 @@ pub struct Sorter {
 }
 
 blocks! {
-    FIND_SLOT { Int * 6; IntMul }
+    FIND_SLOT { Int * 9; IntMul * 4; Branch }
     INTERLEAVE { Int * 40 }
     LOAD_CARD { Load -> code; Load -> index; Int(code) -> digit; Int(digit) -> digit }
     STORE_CARD { Int(count) -> at; Int(at) -> at; Store(at); Store }

@@ -12,8 +12,10 @@ use crate::program::{Array, Core, Parts, Probe, Real, blocks};
 
 blocks! {
     IS_IN_REACH { FloatCompare(d, nearest) -> near; Branch(near) }
-    KEEP_SMALLER { FloatCompare(d, nearest) -> nearest; Store(nearest); FloatCompare(farthest, nearest) -> farthest }
-    STORE_OWNER { Int * 4; Store }
+    TAKE_SMALLER { FloatCompare(d, nearest) -> nearest }
+    STORE_DISTANCE { Store(nearest) }
+    RAISE_AND_STEP { FloatCompare(farthest, nearest) -> farthest; Int -> i; Int; Branch(i) }
+    STORE_OWNER { FloatMove(d) -> nearest; Int * 2; Store }
     IS_THE_PICK { Int -> i; Branch(i, index) }
     STRIKE_OUT { Int * 2; Store }
     IS_FARTHEST { FloatCompare(nearest) -> far; Branch(far) }
@@ -45,13 +47,17 @@ impl Visitor for Update<'_> {
         let (hand, number) = (tree.hand, self.pick.number as u32);
         let (slots, distances, first) = (hand.slots(core, leaf), tree.distances, leaf * LEAF);
         let mut reach = match self.owners {
-            None => lower(core, hand.points, slots.clone(), distances, first, self.centre, |_, _, _, _| {}),
+            None => lower(core, hand.points, slots.clone(), distances, first, self.centre, |core, _, new, old| {
+                core.run(&TAKE_SMALLER);
+                Some(old.min(new))
+            }),
             Some(owners) => {
                 lower(core, hand.points, slots.clone(), distances, first, self.centre, |core, slot, new, old| {
-                    if core.branch(&IS_CLOSER, new < old) {
+                    core.branch(&IS_CLOSER, new < old).then(|| {
                         let position = hand.position(core, slot) as usize;
                         core.store(&STORE_OWNER, owners.part(position / BLOCK), position, number);
-                    }
+                        new
+                    })
                 })
             }
         };
@@ -67,7 +73,7 @@ impl Visitor for Update<'_> {
     }
 }
 
-/// The loop of plain FPS, with no branch on the data. `watch` gets each slot with its new and its old distance.
+/// The loop of plain FPS. From a slot's new and old distance, `keep` gives the one to store, if any.
 ///
 /// Returns the largest distance that is left.
 #[inline(never)]
@@ -78,15 +84,13 @@ fn lower<'a, P: Probe>(
     distances: &Array<Real>,
     first: usize,
     centre: Xyz,
-    watch: impl Fn(&mut Core<'a, P>, usize, Real, Real),
+    keep: impl Fn(&mut Core<'a, P>, usize, Real, Real) -> Option<Real>,
 ) -> Real {
     slots.clone().zip(first..).fold(PICKED, |reach, (slot, j)| {
         let (distance, nearest) = measure_again(core, (points, slot), (distances, j), centre);
-        watch(core, slot, distance, nearest);
-        let nearest = nearest.min(distance);
-        core.store(&KEEP_SMALLER, distances, j, nearest);
-        core.repeat(&NEXT_POINT, slot + 1 < slots.end);
-        reach.max(nearest)
+        let kept = keep(core, slot, distance, nearest).inspect(|&kept| core.store(&STORE_DISTANCE, distances, j, kept));
+        core.repeat(&RAISE_AND_STEP, slot + 1 < slots.end);
+        reach.max(kept.unwrap_or(nearest))
     })
 }
 

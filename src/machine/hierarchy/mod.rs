@@ -3,14 +3,16 @@
 //! Requests travel down in no time, and each level's latency is paid on the way back. Since every request would be
 //! delayed alike on the way down, that changes no order and saves an event a level.
 
+mod l1;
+mod l2;
+
 use super::agenda::Agenda;
-use super::level::{Fill, Level, Offer, Outcome, Request};
+use super::level::{Home, Level, Line, Offer, Request};
 use super::memory::Memory;
 use super::observers::LevelWatch;
 use super::step::{Action, Step};
-use super::tags::{Home, Line};
 use super::{Cause, Config, Counts, Cycle, Prefetcher};
-use crate::program::{CoreId, Mode, Target};
+use crate::program::{CoreId, Target};
 
 /// A core's request at L1.
 #[derive(Clone, Copy, Debug)]
@@ -164,134 +166,6 @@ impl Hierarchy {
                 Event::FillL1(home, source) => self.fill_l1(home, source, now),
                 Event::FillL2(home) => self.fill_l2(home, now),
             }
-        }
-    }
-}
-
-/// At L1.
-impl Hierarchy {
-    #[inline(always)]
-    fn serve_at_l1(&mut self, mut request: Request<Access>, now: Cycle) {
-        request.from.start = now;
-        let Request { home, writes, array, from, .. } = request;
-        if !from.action.is_access() {
-            return self.flush(home, from, now);
-        }
-        let (outcome, was_prefetched) = self.l1.look_up(&request);
-        match outcome {
-            Outcome::Hit => self.answers.push(from.answer(now, Cause::L1)),
-            Outcome::Merged => {}
-            Outcome::Miss => self.fetch(home, writes && !self.l1.config.mode.is_cache(), array, now),
-        }
-        self.prefetch_after(&request, was_prefetched || outcome == Outcome::Miss, now);
-    }
-
-    #[inline(always)]
-    fn prefetch_after(&mut self, &Request { home, array, .. }: &Request<Access>, is_new: bool, now: Cycle) {
-        if self.next_lines > 0 && is_new {
-            (1..=self.next_lines).for_each(|ahead| self.prefetch(home.cache.into(), home.line + ahead, array, now));
-        }
-    }
-
-    fn flush(&mut self, home: Home, from: Access, now: Cycle) {
-        let is_dirty = from.action == Action::CopyOut || self.l1.flush(home, from.action == Action::Flush);
-        if is_dirty || self.goes_past_l2(from) {
-            self.send_line(home.cache.into(), home.line, is_dirty, Some(from), now);
-        } else {
-            self.answers.push(from.answer(now, Cause::L1));
-        }
-    }
-
-    /// Where tiles have L2s of their own, they meet only in memory.
-    fn goes_past_l2(&self, flush: Access) -> bool {
-        flush.action != Action::CopyOut && self.l2_of.last() != Some(&0)
-    }
-
-    /// Asks L2 for a line. Where L1 will not keep it, a store `writes` there.
-    #[inline(always)]
-    fn fetch(&mut self, above: Home, writes: bool, array: u8, now: Cycle) {
-        self.l2.counts.accesses += 1;
-        self.l2.counts.stores += u64::from(writes);
-        let home = self.l2.tags.home(self.l2_of[usize::from(above.cache)], above.line);
-        self.send_to_l2(&Request { home, writes, is_far: false, array, from: Transfer::Fetch(above) }, now);
-    }
-
-    fn send_line(&mut self, cache: usize, line: Line, is_dirty: bool, flush: Option<Access>, now: Cycle) {
-        self.l1.counts.write_backs_out += u64::from(is_dirty);
-        let home = self.l2.tags.home(self.l2_of[cache], line);
-        self.send_to_l2(&Request { home, writes: is_dirty, is_far: false, array: 0, from: Transfer::Send(flush) }, now);
-    }
-
-    #[inline(always)]
-    fn fill_l1(&mut self, home: Home, source: Cause, now: Cycle) {
-        let Fill { victim, admit_at } = self.l1.fill(home, |waiter| self.answers.push(waiter.answer(now, source)));
-        if let Some(line) = victim {
-            self.send_line(home.cache.into(), line, true, None, now);
-        }
-        if let Some(due) = admit_at {
-            self.agenda.add(due.max(now), Event::AdmitToL1(home.bank));
-        }
-    }
-}
-
-/// At L2.
-impl Hierarchy {
-    #[inline(always)]
-    fn send_to_l2(&mut self, request: &Request<Transfer>, now: Cycle) {
-        match self.l2.offer(request, now) {
-            Offer::Taken => self.serve_at_l2(request, now),
-            Offer::QueuedUntil(due) => self.agenda.add(due, Event::AdmitToL2(request.home.bank)),
-            Offer::Queued => {}
-        }
-    }
-
-    #[inline(always)]
-    fn serve_at_l2(&mut self, request: &Request<Transfer>, now: Cycle) {
-        let &Request { home, writes, from, .. } = request;
-        let above = match from {
-            Transfer::Fetch(above) => above,
-            Transfer::Send(flush) => return self.take_line(home, writes, flush, now),
-        };
-        match self.l2.look_up(request).0 {
-            Outcome::Hit => self.agenda.add(now + self.l2.config.hit_latency(), Event::ReachL1(above, Cause::L2)),
-            Outcome::Merged => {}
-            Outcome::Miss => {
-                let done = self.memory.access(home.line, writes && self.l2.config.mode == Mode::Off, now);
-                self.agenda.add(done, Event::ReachL2(home));
-            }
-        }
-    }
-
-    fn take_line(&mut self, home: Home, is_dirty: bool, flush: Option<Access>, now: Cycle) {
-        if let Some(victim) = is_dirty.then(|| self.l2.take_write_back(home)).flatten() {
-            self.write_back_to_memory(victim, now);
-        }
-        let Some(flush) = flush else { return };
-        let (done, cause) = match self.goes_past_l2(flush) && self.l2.flush(home, flush.action == Action::Flush) {
-            true => (self.write_back_to_memory(home.line, now), Cause::Memory),
-            false => (now, Cause::L2),
-        };
-        self.answers.push(flush.answer(done + self.l2.config.hit_latency(), cause));
-    }
-
-    fn write_back_to_memory(&mut self, line: Line, now: Cycle) -> Cycle {
-        self.l2.counts.write_backs_out += 1;
-        self.memory.access(line, true, now)
-    }
-
-    #[inline(always)]
-    fn fill_l2(&mut self, home: Home, now: Cycle) {
-        let answered = now + self.l2.config.hit_latency();
-        let Fill { victim, admit_at } = self.l2.fill(home, |waiter| {
-            if let Transfer::Fetch(above) = waiter {
-                self.agenda.add(answered, Event::ReachL1(above, Cause::Memory));
-            }
-        });
-        if let Some(line) = victim {
-            self.write_back_to_memory(line, now);
-        }
-        if let Some(due) = admit_at {
-            self.agenda.add(due.max(now), Event::AdmitToL2(home.bank));
         }
     }
 }

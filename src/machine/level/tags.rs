@@ -5,9 +5,9 @@ use std::ops::Range;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::divisor::Divisor;
 use super::notes::{Notes, Place};
-use super::{CacheConfig, Config, Mapping, Replacement};
+use crate::machine::divisor::Divisor;
+use crate::machine::{CacheConfig, Config, Mapping, Replacement};
 
 /// An address divided by the line size.
 pub type Line = u64;

@@ -1,15 +1,20 @@
-//! One level of banked caches: ports, the queues before them, and MSHRs.
+//! One level of banked caches, and what it does about an access.
 //!
 //! A missing line waits in an MSHR, and takes a slot only when it arrives. Were it installed at the miss, cores that
 //! miss into one set would evict each other's pending lines for ever.
 
-use std::collections::VecDeque;
+mod bank;
+mod hits;
+mod notes;
+mod tags;
 
-use super::calendar::Calendar;
-use super::feed::Cursor;
+use bank::Bank;
+pub use bank::Offer;
+pub use notes::Page;
+pub use tags::{Home, Line};
+use tags::{Tags, Victim};
+
 use super::observers::LevelWatch;
-use super::port::Port;
-use super::tags::{Home, Line, Tags, Victim};
 use super::{CacheConfig, CacheCounts, Config, Cycle, Prefetches};
 use crate::program::Mode;
 
@@ -33,13 +38,6 @@ pub enum Outcome {
     Miss,
 }
 
-pub enum Offer {
-    Taken,
-    /// It is first in the queue: the caller must [`admit`](Level::admit) it at this cycle.
-    QueuedUntil(Cycle),
-    Queued,
-}
-
 pub struct Fill {
     /// A dirty line that had to go.
     pub victim: Option<Line>,
@@ -47,25 +45,11 @@ pub struct Fill {
     pub admit_at: Option<Cycle>,
 }
 
-/// Something that waits for a line. One that is `from` nobody is a prefetch or a write-back.
+/// Something that waits for a line. One that is `from` nobody is a prefetch.
 struct Waiter<T> {
     line: Line,
     writes: bool,
     from: Option<T>,
-}
-
-#[repr(align(128))]
-struct Bank<T> {
-    /// The port that is free first.
-    port: Port,
-    other_ports: Box<[Port]>,
-    /// No request is queued and an MSHR is free, so the ports alone decide when the next one is served.
-    is_open: bool,
-    return_path: Port,
-    queue: VecDeque<Request<T>>,
-    free_mshrs: usize,
-    /// In order of arrival. Those for one line share an MSHR.
-    waiters: Vec<Waiter<T>>,
 }
 
 pub struct Level<T> {
@@ -82,15 +66,6 @@ pub struct Level<T> {
 impl<T: Copy> Level<T> {
     /// `caches` of them are in use. A watched level takes no notes, so that every access comes its way.
     pub fn new(config: &Config, cache: &CacheConfig, caches: usize, watch: Option<Box<LevelWatch>>) -> Self {
-        let bank = |_| Bank {
-            port: Port::default(),
-            other_ports: vec![Port::default(); cache.ports - 1].into(),
-            is_open: true,
-            return_path: Port::default(),
-            queue: VecDeque::new(),
-            free_mshrs: cache.mshrs,
-            waiters: Vec::new(),
-        };
         Self {
             config: *cache,
             tags: Tags::new(config, cache, caches, watch.is_none() && cache.level.name == "l1"),
@@ -98,52 +73,8 @@ impl<T: Copy> Level<T> {
             prefetches: Prefetches::default(),
             watch: watch.map(|watch| watch.restarted(caches, cache, config.line_size)),
             port_cycles: [cache.read_cycles, cache.write_cycles],
-            banks: (0..caches * cache.banks_per_cache()).map(bank).collect(),
+            banks: (0..caches * cache.banks_per_cache()).map(|_| Bank::new(cache)).collect(),
         }
-    }
-
-    /// Nearly all steps are hits. Serves those that go to a noted line at an open bank, and returns the first seat and
-    /// cycle of the `calendar` at which something else happens. The caller must count the hits.
-    #[inline(always)]
-    pub fn run_hits(&mut self, calendar: &mut Calendar, cursors: &mut [Cursor]) -> Option<(usize, Cycle)> {
-        if self.config.ports == 1 {
-            self.run_hits_with::<true>(calendar, cursors)
-        } else {
-            self.run_hits_with::<false>(calendar, cursors)
-        }
-    }
-
-    #[inline(always)]
-    fn run_hits_with<const ONE_PORT: bool>(
-        &mut self,
-        calendar: &mut Calendar,
-        cursors: &mut [Cursor],
-    ) -> Option<(usize, Cycle)> {
-        let ((notes, slots, clock), banks, port_cycles) =
-            (self.tags.for_hits(), &mut self.banks[..], &self.port_cycles);
-        // Turns rise as the clock would, and save counting.
-        let (recall, ahead) = (notes.reader(), (*clock + 1).wrapping_sub(calendar.turns_in_word().start));
-        let stop = calendar.run(
-            cursors,
-            #[inline(always)]
-            move |cursor, now, turn| {
-                let (step, next) = cursor.two_steps()?;
-                let (writes, place) = (step.writes(), recall(cursor.page, step.plain_line())?);
-                let bank = Some(&mut banks[usize::from(place.bank)]).filter(|bank| bank.is_open)?;
-                slots[place.slot as usize].last_uses[writes] = turn.wrapping_add(ahead);
-                cursor.skip();
-                Some(
-                    next.lead()
-                        + if ONE_PORT {
-                            bank.port.hold(now, port_cycles[writes])
-                        } else {
-                            bank.hold(now, port_cycles[writes])
-                        },
-                )
-            },
-        );
-        *clock = calendar.turns_in_word().end.wrapping_add(ahead);
-        stop
     }
 
     /// Serves an access to a line that is present at an open bank, and returns when its turn at a port starts.
@@ -155,40 +86,6 @@ impl<T: Copy> Level<T> {
         let slot = self.slot_of(request).filter(|_| self.banks[bank].is_open)?;
         let start = self.banks[bank].hold(now, self.port_cycles[usize::from(request.writes)]);
         Some((start, self.visit(request, slot)))
-    }
-
-    /// Whether a bank could take a request at once.
-    #[inline(always)]
-    pub fn is_free(&self, bank: u16, now: Cycle) -> bool {
-        let bank = &self.banks[usize::from(bank)];
-        bank.is_open && bank.port.free_at <= now
-    }
-
-    /// Whether the bank can take `request` at once. If not, the request joins its queue.
-    #[inline(always)]
-    pub fn offer(&mut self, request: &Request<T>, now: Cycle) -> Offer {
-        let (is_free, bank) = (self.is_free(request.home.bank, now), &mut self.banks[usize::from(request.home.bank)]);
-        if is_free {
-            bank.hold(now, self.port_cycles[usize::from(request.writes)]);
-            return Offer::Taken;
-        }
-        bank.queue.push_back(*request);
-        if std::mem::take(&mut bank.is_open) { Offer::QueuedUntil(bank.port.free_at) } else { Offer::Queued }
-    }
-
-    /// Gives a port to the head of the bank's queue. Serve it, then call [`reopen`](Self::reopen).
-    pub fn admit(&mut self, bank: u16, now: Cycle) -> Request<T> {
-        let bank = &mut self.banks[usize::from(bank)];
-        let request = bank.queue.pop_front().expect("only a bank with a queue is called");
-        bank.hold(now, self.port_cycles[usize::from(request.writes)]);
-        request
-    }
-
-    /// When to admit the bank's next request, if it has one and an MSHR for it.
-    pub fn reopen(&mut self, bank: u16) -> Option<Cycle> {
-        let bank = &mut self.banks[usize::from(bank)];
-        bank.is_open = bank.free_mshrs > 0 && bank.queue.is_empty();
-        (bank.free_mshrs > 0 && !bank.is_open).then_some(bank.port.free_at)
     }
 
     /// Looks up an access that has a port. Unless it hits, it waits in an MSHR.
@@ -327,17 +224,5 @@ impl<T: Copy> Level<T> {
     fn see_off(&mut self, victim: Option<Victim>) -> Option<Line> {
         self.prefetches.useless += u64::from(victim?.is_unused);
         victim.filter(|victim| victim.is_dirty).map(|victim| victim.line)
-    }
-}
-
-impl<T> Bank<T> {
-    #[inline(always)]
-    fn hold(&mut self, now: Cycle, cycles: Cycle) -> Cycle {
-        let start = self.port.hold(now, cycles);
-        if !self.other_ports.is_empty() {
-            std::hint::cold_path();
-            self.port.yield_to(&mut self.other_ports);
-        }
-        start
     }
 }
