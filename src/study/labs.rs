@@ -2,9 +2,6 @@
 
 use std::path::Path;
 
-use rand::{RngExt, SeedableRng, seq::IndexedRandom};
-use rand_pcg::Pcg64Mcg;
-
 use crate::cloud::room::{Scan, Scanner};
 use crate::cloud::{Source, Writer};
 use crate::error::require;
@@ -28,17 +25,17 @@ pub struct Student {
 }
 
 impl Student {
+    /// Steps through the choices rather than drawing them, so that 126 seeds in a row differ in size and 27 in shape.
     pub fn new(seed: u64) -> Self {
-        let mut random = Pcg64Mcg::seed_from_u64(seed);
-        // From 32 to 96 KiB of FPS's data, in whole lines of any size below.
-        let points = 32 * random.random_range(65..=190_u32) as usize;
-        let mut one_of = |choices: [usize; 3]| *choices.choose(&mut random).expect("there are choices");
+        let step = |first: u64, stride: u64, choices: u64| ((first + seed % choices * stride) % choices) as usize;
+        let shape = step(5, 10, 27);
         Self {
             seed,
-            points,
-            line_size: one_of([32, 64, 128]),
-            bank_size: one_of([2048, 4096, 8192]),
-            ways: one_of([2, 4, 8]),
+            // From 32 to 96 KiB of FPS's data, in whole lines of any size below.
+            points: 32 * (65 + step(31, 53, 126)),
+            line_size: [32, 64, 128][shape % 3],
+            bank_size: [2048, 4096, 8192][shape / 3 % 3],
+            ways: [2, 4, 8][shape / 9],
         }
     }
 
@@ -78,4 +75,18 @@ impl Student {
 /// A folder that goes when it is dropped.
 pub fn scratch_folder() -> Result<tempfile::TempDir> {
     tempfile::tempdir().map_err(|cause| Error::writing(&std::env::temp_dir(), cause))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::Student;
+
+    #[test]
+    fn neighbouring_seeds_differ_in_size_and_in_cache_shape() {
+        let class = |size| (20_417..).take(size).map(Student::new);
+        assert_eq!(class(126).map(|student| student.points).collect::<HashSet<_>>().len(), 126);
+        assert_eq!(class(27).map(|one| (one.line_size, one.bank_size, one.ways)).collect::<HashSet<_>>().len(), 27);
+    }
 }
