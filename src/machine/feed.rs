@@ -118,29 +118,27 @@ impl Supplier for Remote {
 #[derive(Clone)]
 #[repr(align(64))]
 pub struct Cursor {
+    /// What it does next.
+    pub step: Step,
     steps: Vec<Step>,
-    at: u32,
+    /// The place of the step after that.
+    next: usize,
     /// The notes of its L1, kept here so that a hit needs nothing else of the core.
     pub page: Page,
 }
 
 impl Cursor {
+    /// The step after its own, unless the chunk ends there.
     #[inline(always)]
-    pub fn step(&self) -> Step {
-        self.steps[self.at as usize]
+    pub fn peek(&self) -> Option<Step> {
+        self.steps.get(self.next).copied()
     }
 
-    /// Its step and the next, unless the chunk ends there.
+    /// Moves on to the step that [`peek`](Self::peek) gave.
     #[inline(always)]
-    pub fn two_steps(&self) -> Option<(Step, Step)> {
-        let next = *self.steps.get(self.at as usize + 1)?;
-        Some((self.step(), next))
-    }
-
-    /// Moves on within the chunk.
-    #[inline(always)]
-    pub fn skip(&mut self) {
-        self.at += 1;
+    pub fn skip_to(&mut self, step: Step) {
+        self.step = step;
+        self.next += 1;
     }
 }
 
@@ -149,7 +147,7 @@ pub struct Feed<'a> {
     supplier: &'a mut dyn Supplier,
     /// One for each seat of the calendar. Those past the last core stay empty.
     pub cursors: Vec<Cursor>,
-    /// Once all cores have ended: the steps that they went past by [`Cursor::skip`].
+    /// Once all cores have ended: the steps that they went past by [`Cursor::skip_to`] alone.
     pub skipped: u64,
     stock: Vec<VecDeque<Vec<Step>>>,
     spare: Vec<Vec<Step>>,
@@ -158,7 +156,7 @@ pub struct Feed<'a> {
 impl<'a> Feed<'a> {
     pub fn new(supplier: &'a mut dyn Supplier, cores: usize, seats: usize) -> Self {
         supplier.send(vec![Some(Vec::new()); cores]);
-        let cursors = vec![Cursor { steps: Vec::new(), at: 0, page: Page::NONE }; seats];
+        let cursors = vec![Cursor { step: Step::default(), steps: Vec::new(), next: 0, page: Page::NONE }; seats];
         Self { supplier, cursors, skipped: 0, stock: vec![VecDeque::new(); cores], spare: Vec::new() }
     }
 
@@ -166,9 +164,9 @@ impl<'a> Feed<'a> {
     #[inline(always)]
     pub fn advance(&mut self, core: CoreId) -> Step {
         self.skipped = self.skipped.wrapping_sub(1);
-        let cursor = &mut self.cursors[core];
-        cursor.skip();
-        cursor.steps.get(cursor.at as usize).copied().unwrap_or_else(|| self.refill(core))
+        let step = self.cursors[core].peek().unwrap_or_else(|| self.refill(core));
+        self.cursors[core].skip_to(step);
+        step
     }
 
     /// The next chunk can always be had: whatever the core waited for has been timed, and so has been executed.
@@ -182,8 +180,8 @@ impl<'a> Feed<'a> {
         spent.clear();
         self.spare.push(spent);
         self.skipped = self.skipped.wrapping_add(cursor.steps.len() as u64);
-        cursor.at = 0;
-        cursor.step()
+        cursor.next = 0;
+        cursor.steps[0]
     }
 
     fn restock(&mut self) {

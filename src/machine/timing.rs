@@ -122,7 +122,7 @@ impl<'a> Timing<'a> {
 
     #[inline(never)]
     fn act(&mut self, id: CoreId, now: Cycle) {
-        let (core, step) = (&mut self.cores[id], self.feed.cursors[id].step());
+        let (core, step) = (&mut self.cores[id], self.feed.cursors[id].step);
         let line = core.region | u64::from(step.operand());
         core.time = now;
         match step.action() {

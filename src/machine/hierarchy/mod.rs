@@ -118,7 +118,7 @@ impl Hierarchy {
         let is_far = matches!(action, Action::FarLoad | Action::FarStore);
         let request = Request { home, writes: action.writes(), is_far, array, from };
         // A hit needs no place in a queue: it can book its turn at a busy port.
-        if !self.l1.is_free(home.bank, now)
+        if !self.l1.gates.is_free(home.bank, now)
             && action.is_access()
             && let Some((start, was_prefetched)) = self.l1.hit(&request, now)
         {

@@ -4,12 +4,14 @@
 //! miss into one set would evict each other's pending lines for ever.
 
 mod bank;
+mod gates;
 mod hits;
 mod notes;
 mod tags;
 
 use bank::Bank;
 pub use bank::Offer;
+use gates::Gates;
 pub use notes::Page;
 pub use tags::{Home, Line};
 use tags::{Tags, Victim};
@@ -55,6 +57,7 @@ struct Waiter<T> {
 pub struct Level<T> {
     pub config: CacheConfig,
     pub tags: Tags,
+    pub gates: Gates,
     pub counts: CacheCounts,
     pub prefetches: Prefetches,
     pub watch: Option<Box<LevelWatch>>,
@@ -69,11 +72,12 @@ impl<T: Copy> Level<T> {
         Self {
             config: *cache,
             tags: Tags::new(config, cache, caches, watch.is_none() && cache.level.name == "l1"),
+            gates: Gates::new(caches * cache.banks_per_cache(), cache.ports),
             counts: CacheCounts::default(),
             prefetches: Prefetches::default(),
             watch: watch.map(|watch| watch.restarted(caches, cache, config.line_size)),
             port_cycles: [cache.read_cycles, cache.write_cycles],
-            banks: (0..caches * cache.banks_per_cache()).map(|_| Bank::new(cache)).collect(),
+            banks: (0..caches * cache.banks_per_cache()).map(|_| Bank::new(cache.mshrs)).collect(),
         }
     }
 
@@ -82,10 +86,8 @@ impl<T: Copy> Level<T> {
     /// Also says whether that was the first use of a prefetched line.
     #[inline(always)]
     pub fn hit(&mut self, request: &Request<T>, now: Cycle) -> Option<(Cycle, bool)> {
-        let bank = usize::from(request.home.bank);
-        let slot = self.slot_of(request).filter(|_| self.banks[bank].is_open)?;
-        let start = self.banks[bank].hold(now, self.port_cycles[usize::from(request.writes)]);
-        Some((start, self.visit(request, slot)))
+        let slot = self.slot_of(request).filter(|_| self.gates.is_open(request.home.bank))?;
+        Some((self.hold_port(request, now), self.visit(request, slot)))
     }
 
     /// Looks up an access that has a port. Unless it hits, it waits in an MSHR.
@@ -104,7 +106,9 @@ impl<T: Copy> Level<T> {
         let outcome = if last.is_some() { Outcome::Merged } else { Outcome::Miss };
         if outcome == Outcome::Miss {
             bank.free_mshrs -= 1;
-            bank.is_open &= bank.free_mshrs > 0;
+            if bank.free_mshrs == 0 {
+                self.gates.set_open(home.bank, false);
+            }
             self.counts.misses += 1;
         } else {
             self.counts.merged += 1;
@@ -119,7 +123,7 @@ impl<T: Copy> Level<T> {
     pub fn prefetch(&mut self, home: Home) -> bool {
         let bank = &mut self.banks[usize::from(home.bank)];
         let is_new = self.tags.find(home).is_none() && bank.waiters.iter().all(|waiter| waiter.line != home.line);
-        let goes = is_new && bank.is_open && bank.free_mshrs > 1;
+        let goes = is_new && self.gates.is_open(home.bank) && bank.free_mshrs > 1;
         if goes {
             bank.free_mshrs -= 1;
             bank.waiters.push(Waiter { line: home.line, writes: false, from: None });

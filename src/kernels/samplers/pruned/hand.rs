@@ -11,6 +11,7 @@ use crate::kernels::samplers::sectors::Lot;
 use crate::kernels::samplers::tournament::LEAF;
 use crate::program::{Array, Core, Probe, blocks};
 
+/// Points that are dealt together.
 pub const BLOCK: usize = LEAF;
 
 blocks! {
