@@ -8,10 +8,12 @@ use crate::study::validation::{Check, Errors};
 
 pub fn section(by_core: &[(&str, Vec<Check>)]) -> Section {
     let marks = by_core.iter().flat_map(|(core, checks)| {
-        checks.iter().map(move |check| (format!("gem5-{core}"), Mark::at(check.gem5_cycles as f64, check.cycle_error)))
+        checks
+            .iter()
+            .map(move |check| (format!("gem5-{core}"), Mark::at(check.gem5_cycles as f64 / 1e6, check.cycle_error)))
     });
     let foreground = Curves {
-        x: Axis::log("cycles in gem5"),
+        x: Axis::log("cycles in gem5 (millions)"),
         y: Axis::fitted("error of our cycles (%)"),
         series: Series::gather(marks, |_, number| number),
     };
