@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{CacheConfig, Config, Counts};
+use super::{CacheConfig, Config, Counts, Prefetcher};
 use crate::program::WORD;
 
 /// An estimate in joules or in mm², and what it is made of.
@@ -148,6 +148,9 @@ impl Config {
         let (mut bill, gpes, cores) = (Bill(self, Vec::new()), self.gpes(), self.gpes() + self.tiles);
         let [l1_points, l2_points] = self.crossbars().map(|bar| bar.copies * bar.inputs * bar.outputs * bar.width);
         let mshrs = self.tiles * self.l1.banks * self.l1.mshrs + self.l2.banks * self.l2.mshrs;
+        // We assume that a stride table has 16 entries of two addresses, and that a bank notes each line it looks ahead to.
+        let strides = cores * 32 * self.l1.degree_of(Prefetcher::Stride).min(1) as usize;
+        let next_lines = self.tiles * self.l1.banks * self.l1.degree_of(Prefetcher::NextLine) as usize;
         for (component, count, key) in [
             ("cores", cores, "area.core_um2"),
             ("integer adders", cores, "area.int_um2"),
@@ -158,6 +161,7 @@ impl Config {
             ("L2 crossbar (crosspoints)", l2_points, "area.crosspoint_um2"),
             ("queues (bits)", 2 * gpes * self.queue.depth * 8 * WORD, "area.buffer_um2"),
             ("MSHRs (bits)", mshrs * ADDRESS_BITS, "area.buffer_um2"),
+            ("prefetchers (bits)", (strides + next_lines) * ADDRESS_BITS, "area.buffer_um2"),
             ("memory controllers", self.memory.channels, "area.channel_um2"),
         ] {
             bill.add_listed(component, count as f64, key);

@@ -1,8 +1,8 @@
 //! A cloud's profile, in words.
 
 use super::numbers::{count, percent};
-use crate::cloud::{Inspection, Locality};
 use crate::study::Profile;
+use crate::study::parts::{Inspection, Locality};
 
 /// Locality, on a scale from a shuffle's 0 to 1, from which an approximation sees most neighbours.
 const SUITS: f64 = 0.5;

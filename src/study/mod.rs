@@ -19,3 +19,12 @@ pub use profile::{Profile, inspect};
 pub use replay::{Replay, replay};
 pub use run::{DeeperLevel, PatchFacts, Run, simulate, simulate_with};
 pub use scoring::{Exam, Judge};
+
+/// The types inside records, for `report`, which knows no other module.
+pub(crate) mod parts {
+    pub use crate::cloud::{Inspection, Locality, Source};
+    pub use crate::machine::{
+        ArrayCounts, ArrayRecord, CacheConfig, Cause, Cycle, Estimate, LevelRecord, Observations, Stalls,
+    };
+    pub use crate::program::Mode;
+}

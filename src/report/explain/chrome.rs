@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Subject, cause_name};
-use crate::machine::{Cause, Cycle, Stalls};
+use crate::study::parts::{Cause, Cycle, Stalls};
 
 /// A process for each subject, with a thread for each core and one for the phases.
 pub fn trace(subjects: &[Subject]) -> Vec<u8> {

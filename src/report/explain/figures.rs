@@ -1,9 +1,9 @@
 //! The plots of an explanation.
 
 use super::{Subject, cause_name};
-use crate::machine::{Cause, Cycle, Stalls};
 use crate::report::plot::{Axis, Bars, Caption, Curves, Figure, Heat, Mark, Patch, Plot, Series, Strips};
 use crate::report::table::Table;
+use crate::study::parts::{Cause, Cycle, Stalls};
 
 const MOST_ROWS: usize = 40;
 const MOST_COLUMNS: usize = 128;

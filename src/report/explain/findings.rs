@@ -1,9 +1,8 @@
 //! Plain sentences on what bounds a run, and on what would make no difference to it.
 
 use super::{Subject, cause_name};
-use crate::machine::{ArrayCounts, CacheConfig, Cause, LevelRecord};
-use crate::program::Mode;
 use crate::report::numbers::{bytes, count, percent, rounded};
+use crate::study::parts::{ArrayCounts, CacheConfig, Cause, LevelRecord, Mode};
 
 /// A share of the cycles or accesses that is worth no sentence.
 const SLIGHT: f64 = 0.01;

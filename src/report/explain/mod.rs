@@ -9,8 +9,8 @@ use super::numbers::count;
 use super::page::{Attachment, Page, Section};
 use super::plot::Caption;
 use super::table::Table;
-use crate::machine::{ArrayCounts, ArrayRecord, Cause, Observations};
 use crate::study::Measurement;
+use crate::study::parts::{ArrayCounts, ArrayRecord, Cause, Observations};
 
 const MOST_CORES_LISTED: usize = 24;
 

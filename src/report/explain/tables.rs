@@ -1,9 +1,9 @@
 //! The tables of an explanation.
 
 use super::{Subject, cause_name};
-use crate::machine::{ArrayCounts, ArrayRecord, Cause, Estimate, Stalls};
 use crate::report::numbers::{bytes, count, energy, percent, rounded};
 use crate::report::table::Table;
+use crate::study::parts::{ArrayCounts, ArrayRecord, Cause, Estimate, Stalls};
 
 /// A row for each name, with the share of its cycles that each cause took.
 pub fn stalls(heading: &str, rows: &[(String, Stalls)]) -> Table {

@@ -2,13 +2,13 @@
 
 use super::figures::{Measure, Placed, along};
 use super::{Author, find, runs, text};
-use crate::machine::Cause;
 use crate::report::numbers::{count, duration, percent, rounded, times};
 use crate::report::page::Section;
 use crate::report::plot::{Axis, Bars, Plot};
 use crate::report::runs::{comparison, setting, speedup};
 use crate::report::table::Table;
 use crate::study::Run;
+use crate::study::parts::Cause;
 use crate::study::survey::Finding;
 
 pub const NPDU: &str = "npdu:k=8";

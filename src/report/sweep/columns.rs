@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use crate::Result;
-use crate::cloud::Source;
 use crate::error::unknown;
 use crate::report::CommandLine;
 use crate::report::numbers::{count, duration, energy, percent, rounded};
 use crate::report::table::Table;
+use crate::study::parts::Source;
 use crate::study::sweep::{Measured, Objective, Plan, Row, Status};
 
 type Cell<'a> = Box<dyn Fn(&Row) -> Value + 'a>;

@@ -1,9 +1,9 @@
 //! A sweep's outcome, in words.
 
 use super::{Columns, common};
-use crate::cloud::Source;
 use crate::report::numbers::{count, counted, duration, energy, rounded};
 use crate::report::table::Table;
+use crate::study::parts::Source;
 use crate::study::sweep::{Accuracy, Objective, Results, Row, Status};
 
 /// The most rows of a table that is read whole.

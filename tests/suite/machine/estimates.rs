@@ -40,6 +40,8 @@ fn size_is_never_free() {
         "l1.bank_size=5KiB",
         "l1.ports=2",
         "l1.mshrs=9",
+        "l1.prefetcher=stride",
+        "l1.prefetcher=next-line",
         "l2.bank_size=8MiB",
         "queue.depth=5",
         "memory.channels=17",
