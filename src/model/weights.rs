@@ -16,7 +16,8 @@ macro_rules! embed {
     ($($name:literal),*) => { &[$(($name, include_bytes!(concat!("../../weights/", $name, ".safetensors")))),*] };
 }
 
-const EMBEDDED: &[(&str, &[u8])] = embed!("transformer-rooms", "pointnet2-rooms");
+const EMBEDDED: &[(&str, &[u8])] =
+    embed!("transformer-rooms", "pointnet2-rooms", "transformer-modelnet40", "pointnet2-modelnet40", "pointnet2-parts");
 
 /// The metadata is one entry of JSON, as several entries would be written in a random order.
 const KEY: &str = "tilesim";

@@ -11,7 +11,8 @@ pub fn max_pool(rows: Tensor<2>, run: usize) -> Tensor<2> {
         return rows;
     }
     let ([count, width], device) = (rows.dims(), rows.device());
-    let data = rows.to_data();
+    // Data that no other tensor shares is handed over without a copy.
+    let (for_gradients, data) = (device.is_autodiff().then(|| rows.clone()), rows.into_data());
     let patches = data.as_slice::<f32>().expect("tensors hold f32").chunks(run * width);
     let (mut maxima, mut winners) = (vec![f32::NEG_INFINITY; count / run * width], vec![0; count / run * width]);
     for ((patch, maxima), winners) in patches.zip(maxima.chunks_mut(width)).zip(winners.chunks_mut(width)) {
@@ -23,9 +24,9 @@ pub fn max_pool(rows: Tensor<2>, run: usize) -> Tensor<2> {
             }
         }
     }
-    if !device.is_autodiff() {
+    let Some(rows) = for_gradients else {
         return Tensor::from_data(TensorData::new(maxima, [count / run, width]), &device);
-    }
+    };
     // Fetching the winners from the tensor gives their gradients a way back.
     let winners = Tensor::<3, Int>::from_data(TensorData::new(winners, [count / run, 1, width]), &device);
     rows.reshape([count / run, run, width]).gather(1, winners).flatten(0, 1)

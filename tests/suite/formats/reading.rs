@@ -137,3 +137,15 @@ fn real_scans_have_their_known_counts_and_picks() {
         assert_eq!(fps(&cloud, 6), picks, "{name}");
     }
 }
+
+#[test]
+#[ignore = "needs the real scans"]
+fn a_report_can_be_made_of_each_real_scan() {
+    let scratch = Scratch::new();
+    for scan in crate::support::scans() {
+        let name = scan.file_name().unwrap().to_str().unwrap();
+        std::fs::copy(&scan, scratch.path(name)).unwrap();
+        scratch.output(&format!("report --cloud {name} --only samplers --only picks --out report"));
+        assert!(std::fs::read_to_string(scratch.path("report/index.html")).unwrap().contains(name));
+    }
+}
