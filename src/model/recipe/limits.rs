@@ -106,7 +106,7 @@ fn check_training(Recipe { task, input, training, augment, pretraining, rooms, .
         input.samples
     );
     let Some(rooms) = rooms else { return Ok(()) };
-    require!(*task == Task::Scenes && input.extra.is_none(), "[rooms] is for scenes without colour or normals");
+    require!(*task == Task::Scenes, "[rooms] is for scenes only");
     within("rooms.stepping_share", rooms.stepping_share, 0.0..=1.0)?;
     within("rooms.validation", rooms.validation, 1..=Dataset::MOST_ROOMS)
 }

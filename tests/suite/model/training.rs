@@ -133,3 +133,23 @@ fn data_that_does_not_fit_the_recipe_is_refused() {
         workshop().assert_refused(&format!("train transformer.toml --out my.safetensors {arguments}"), &[cause]);
     }
 }
+
+#[test]
+fn a_recipe_for_rooms_trains_on_s3dis_with_colour_and_crops() {
+    let scratch = Scratch::new();
+    scratch.write("my.toml", std::fs::read("weights/pointnet2-rooms.toml").unwrap());
+    for room in ["Area_1/hall", "Area_2/hall", "Area_5/hall"] {
+        for number in 0..12 {
+            let rows = super::shape(false, 4 * number, |_| format!(" {} 0 0", 255 * (number % 2)));
+            let class = ["wall", "door"][usize::from(number % 2)];
+            scratch.write(&format!("s3dis/{room}/Annotations/{class}_{number}.txt"), rows);
+        }
+    }
+    let train = "train my.toml --out my.safetensors --set input.voxel=0.04 --set input.crop=true \
+                 --set input.pose=grounded --set input.extra=colour --set training.steps=120 --set input.points=600";
+    scratch.assert_refused(train, &["generated rooms have no colours"]);
+    scratch.output(&format!("{train} --dataset s3dis"));
+    // The classes differ by their colour alone.
+    let scores = eval(&scratch, "--model my.safetensors --dataset s3dis --sampler fps --seeds 1");
+    assert!(scores[0]["mean"].as_f64().unwrap() > 0.9, "{scores:?}");
+}
