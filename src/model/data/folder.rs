@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Split;
 use crate::cloud::Request;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 const SPLITS: [(&str, Split); 7] = [
     ("train", Split::Training),
@@ -33,6 +33,13 @@ pub fn clouds(folder: &Path) -> Result<Vec<PathBuf>> {
 pub fn splits(folder: &Path) -> Result<Vec<(Split, PathBuf)>> {
     let split = |path: PathBuf| SPLITS.iter().find(|(name, _)| *name == key(&path)).map(|&(_, split)| (split, path));
     Ok(subfolders(folder)?.into_iter().filter_map(split).collect())
+}
+
+/// A list's lines, trimmed, whichever of LF, CRLF and CR ends them.
+pub fn read_list(path: &Path) -> Result<Vec<String>> {
+    let text = std::fs::File::open(path).and_then(|file| std::io::read_to_string(files::decoded(file)));
+    let text = text.map_err(|cause| Error::reading(path, cause))?.replace("\r\n", "\n");
+    Ok(text.trim_end().split_terminator(['\n', '\r']).map(|line| line.trim().into()).collect())
 }
 
 pub fn name(path: &Path) -> String {

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::classes::MOST_CLASSES;
 use super::{Classes, Entry, Listing, Split, Task, folder, in_order};
+use crate::Result;
 use crate::cloud::{Request, UNLABELLED};
 use crate::error::{mistake, require};
-use crate::{Result, files};
 
 pub fn open(root: &Path) -> Result<Listing> {
     let mut splits = folder::splits(root)?;
@@ -27,7 +27,7 @@ pub fn open(root: &Path) -> Result<Listing> {
 
     let list = root.join("classes.txt");
     let (names, labels): (Vec<String>, Arc<[u32]>) = if list.exists() {
-        let names: Vec<String> = files::read_text(&list)?.trim_end().lines().map(|name| name.trim().into()).collect();
+        let names = folder::read_list(&list)?;
         let count = names.len() as u32;
         if let Some((label, (_, path))) =
             used.iter().zip(&clouds).find_map(|(its, cloud)| its.range(count..).zip([cloud]).next())

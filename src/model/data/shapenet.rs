@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::classes::MOST_CLASSES;
-use super::{Classes, Entry, Listing, Split, Task, in_order};
+use super::{Classes, Entry, Listing, Split, Task, folder, in_order};
 use crate::cloud::{Cloud, Request};
 use crate::error::{mistake, require};
-use crate::{Error, Result, files};
+use crate::{Result, files};
 
 const LISTS: [(&str, Split); 3] = [("train", Split::Training), ("val", Split::Validation), ("test", Split::Test)];
 
@@ -64,9 +64,10 @@ pub fn open(root: &Path) -> Result<Listing> {
 /// Names and ids, by name.
 fn read_categories(index: &Path) -> Result<Vec<(String, String)>> {
     let mut categories = Vec::new();
-    for (number, line) in (1..).zip(files::read_text(index)?.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        let (name, id) = line.trim().rsplit_once(char::is_whitespace).ok_or_else(|| {
-            mistake!("{}: line {number} should hold a category's name and its folder", index.display())
+    for (number, line) in (1..).zip(folder::read_list(index)?).filter(|(_, line)| !line.is_empty()) {
+        let fields = line.rsplit_once(char::is_whitespace).filter(|(_, id)| index.with_file_name(id).is_dir());
+        let (name, id) = fields.ok_or_else(|| {
+            mistake!("{}: line {number} should hold a category's name and a folder beside this file", index.display())
         })?;
         categories.push((name.trim().to_string(), id.to_string()));
     }
@@ -109,10 +110,9 @@ impl Files {
 }
 
 fn read_labels(path: &Path) -> Result<Vec<u32>> {
-    let text = std::fs::File::open(path).and_then(|file| std::io::read_to_string(files::decoded(file)));
-    let label = |(number, line): (usize, &str)| {
-        let label = line.trim().parse().ok().filter(|label| (1..=MOST_CLASSES as u32).contains(label));
+    let label = |(number, line): (usize, String)| {
+        let label = line.parse().ok().filter(|label| (1..=MOST_CLASSES as u32).contains(label));
         label.ok_or_else(|| mistake!("{}: line {number}: a part is a number from 1 to {MOST_CLASSES}", path.display()))
     };
-    (1..).zip(text.map_err(|cause| Error::reading(path, cause))?.trim_end().lines()).map(label).collect()
+    (1..).zip(folder::read_list(path)?).map(label).collect()
 }

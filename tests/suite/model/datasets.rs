@@ -57,6 +57,16 @@ fn both_releases_of_shapenet_part_give_the_same_parts() {
 }
 
 #[test]
+fn a_list_of_categories_may_end_its_lines_in_any_way_but_has_no_title() {
+    let scratch = Scratch::new();
+    write_parts(&scratch);
+    scratch.write("parts/synsetoffset2category.txt", "Ring 01\rHelix 02\r");
+    assert_eq!(Dataset::open(&scratch.path("parts")).unwrap().classes.names, ["Helix", "Ring"]);
+    scratch.write("parts/synsetoffset2category.txt", "My shapes\nRing 01\n");
+    scratch.assert_refused("eval --dataset parts --sampler fps", &["synsetoffset2category.txt: line 1"]);
+}
+
+#[test]
 fn s3dis_tests_on_area_5_with_one_point_to_a_voxel_and_crops_that_score_each_once() {
     let scratch = Scratch::new();
     for area in ["Area_1", "Area_5"] {
