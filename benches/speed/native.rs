@@ -4,7 +4,6 @@ use std::{path::Path, process::Command, time::Instant};
 
 use tilesim::cloud::Source;
 use tilesim::kernels::{Registry, Stage};
-use tilesim::program::Device;
 
 use crate::heading;
 
@@ -20,7 +19,7 @@ pub fn run(scan: &Path) {
         let stage = Stage::new(Registry::default().sampler(spec).unwrap(), 4096);
         let time = |_| {
             let start = Instant::now();
-            stage.run(&mut Device::native(), cloud.points()).unwrap();
+            stage.run_native(cloud.points()).unwrap();
             start.elapsed().as_secs_f64()
         };
         let ours = (0..RUNS).map(time).fold(f64::INFINITY, f64::min);

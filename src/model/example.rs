@@ -7,7 +7,6 @@ use super::pose::View;
 use crate::Result;
 use crate::cloud::{KeyTree, Point, gather, squared_distance};
 use crate::kernels::{Picked, Registry, Stage};
-use crate::program::Device;
 
 /// A recipe names tilesim's own samplers and groupers, so that its weights load in any program.
 pub static KERNELS: LazyLock<Registry> = LazyLock::new(Registry::default);
@@ -53,7 +52,7 @@ impl Example {
         for deeper in recipe.pointnet2.iter().flat_map(|shape| &shape.deeper) {
             let below = &levels[levels.len() - 1].keys;
             let stage = farthest_points(deeper.samples.min(below.len()), &deeper.group)?;
-            let Picked { picks, patches, .. } = stage.run(&mut Device::native(), below)?;
+            let Picked { picks, patches, .. } = stage.run_native(below)?;
             levels.push(Level::new(below, &picks, patches, deeper.offset_scale, |_, _| ()));
         }
         Ok(Self { category, levels })

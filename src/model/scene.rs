@@ -6,7 +6,6 @@ use super::{Input, Model};
 use crate::Result;
 use crate::cloud::{Cloud, Order, Point, gather, shuffled_positions};
 use crate::kernels::Stage;
-use crate::program::Device;
 
 /// A cloud held in two orders, so that a score reflects the sampler alone.
 ///
@@ -36,7 +35,7 @@ impl Scene {
 
     /// Runs the stage's sampler natively. Its grouper is left to the model.
     pub fn sample(&self, stage: &Stage) -> Result<Vec<u32>> {
-        Ok(Stage { grouper: None, ..stage.clone() }.run(&mut Device::native(), &self.for_sampler)?.picks)
+        Ok(Stage { grouper: None, ..stage.clone() }.run_native(&self.for_sampler)?.picks)
     }
 
     /// The picks as a set, in the shuffle: later stages must not see the order in which they were made.

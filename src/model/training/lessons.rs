@@ -15,7 +15,6 @@ use crate::model::example::{Example, farthest_points};
 use crate::model::network::Mask;
 use crate::model::pose::View;
 use crate::model::{Recipe, Task};
-use crate::program::Device;
 
 /// One cloud of a batch.
 pub struct Lesson {
@@ -53,7 +52,7 @@ impl<'a> Teacher<'a> {
         let mut view = View::new(&self.some_points(&specimen.cloud, points, random), &recipe.input);
         augment(&mut view, &recipe.augment, random);
         // The points are shuffled, so FPS starts at a random one.
-        let Picked { picks, patches, .. } = self.fps.run(&mut Device::native(), &view.points)?;
+        let Picked { picks, patches, .. } = self.fps.run_native(&view.points)?;
         let example = Example::new(recipe, &view, specimen.category, &picks, patches)?;
         let segments = !is_pretraining && recipe.task != Task::Classification;
         let positions = if segments { self.loss_points(&view.labels, random) } else { Vec::new() };
