@@ -9,7 +9,8 @@ use tilesim::study::{Input, simulate};
 
 use crate::{Bench, TILESIM, heading};
 
-const SWEEP: &str = r#"
+/// Half of its L1s are too small for the data, and many have too few banks.
+const CRAMPED_SWEEP: &str = r#"
 points = 2048
 sampler = "fps"
 gpes = 16
@@ -34,13 +35,15 @@ pub fn run(bench: &Bench) {
         );
     };
     bench.write_cloud(1 << 20);
-    bench.write("sweep.toml", SWEEP);
+    bench.write("sweep.toml", include_str!("../../examples/sweeps/1000-machines.toml"));
+    bench.write("cramped.toml", CRAMPED_SWEEP);
     row("", 20, "run --points 2048 --gpes 16 --sampler afps");
     library_row();
     row("", 3, "sample --sampler fps --samples 4096");
     row("", 3, "sample --cloud 1048576.bin --sampler pruned-fps:sort=true --samples 4096");
-    row("`sweep` of 1,000 machines, FPS for 512 of 2,048", 1, "sweep sweep.toml --out sweep");
+    row("`sweep examples/sweeps/1000-machines.toml`", 1, "sweep sweep.toml --out sweep");
     row("the same again, with nothing left to do", 1, "sweep sweep.toml --out sweep");
+    row("the same job on 1,000 machines of which half thrash L1", 1, "sweep cramped.toml --out cramped");
     row("", 1, "report");
     if cfg!(feature = "model") {
         row("", 1, "eval --model transformer-rooms --sampler fps");

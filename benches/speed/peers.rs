@@ -2,7 +2,7 @@
 
 use crate::{Bench, TILESIM, heading};
 
-const RUNS: usize = 5;
+const RUNS: usize = 9;
 
 pub fn run(bench: &Bench) {
     bench.write("fps.c", include_str!("fps.c"));

@@ -3,18 +3,24 @@
 use super::Cycle;
 use super::calendar::Calendar;
 
-const BUCKETS: usize = 128;
+const BUCKETS: usize = 256;
 
 /// Events sit in the calendar with the cores: they take the last seat of the cycle before they are due.
 pub struct Agenda<E> {
     pub calendar: Calendar,
     /// By cycle, modulo their number.
     buckets: Box<[Vec<(Cycle, E)>; BUCKETS]>,
+    /// The bucket being read also holds an event of a later lap.
+    has_passed_later: bool,
 }
 
 impl<E: Copy> Agenda<E> {
     pub fn new(cores: usize, start: Cycle) -> Self {
-        Self { calendar: Calendar::new(cores + 1, start), buckets: Box::new([const { Vec::new() }; _]) }
+        Self {
+            calendar: Calendar::new(cores + 1, start),
+            buckets: Box::new([const { Vec::new() }; _]),
+            has_passed_later: false,
+        }
     }
 
     /// A core can only add events for later cycles. An event can also add one for its own.
@@ -24,11 +30,22 @@ impl<E: Copy> Agenda<E> {
         self.calendar.book(self.calendar.last_seat(), due - 1);
     }
 
-    /// The next event that is due at `now`.
+    /// The next event that is due at `now`. `seen` starts at 0, and the caller goes on until there is none.
     #[inline(always)]
-    pub fn take(&mut self, now: Cycle) -> Option<E> {
+    pub fn take(&mut self, now: Cycle, seen: &mut usize) -> Option<E> {
         let bucket = &mut self.buckets[now as usize % BUCKETS];
-        let first = bucket.iter().position(|&(due, _)| due == now)?;
-        Some(if first + 1 == bucket.len() { bucket.pop()?.1 } else { bucket.remove(first).1 })
+        while let Some(&(due, event)) = bucket.get(*seen) {
+            *seen += 1;
+            if due == now {
+                return Some(event);
+            }
+            self.has_passed_later = true;
+        }
+        if std::mem::take(&mut self.has_passed_later) {
+            bucket.retain(|&(due, _)| due != now);
+        } else {
+            bucket.clear();
+        }
+        None
     }
 }

@@ -6,7 +6,8 @@
 use std::collections::VecDeque;
 
 use super::level::Page;
-use super::pricing::Pricer;
+use super::pricing::{Pricer, Totals};
+use super::recording::Tape;
 use super::step::Step;
 use crate::program::{CoreId, Execution, Op, OpSink};
 
@@ -20,14 +21,16 @@ pub type Order = Vec<Option<Vec<Step>>>;
 
 /// Execution's end.
 pub struct Producer<'a> {
-    pub pricer: Pricer<'a>,
+    pricer: Pricer<'a>,
+    /// Gets a copy of every step, until it is full.
+    pub(super) tape: Option<Tape>,
     chunk_size: usize,
     order: Order,
 }
 
 impl<'a> Producer<'a> {
     pub fn new(pricer: Pricer<'a>, cores: usize) -> Self {
-        Self { pricer, chunk_size: STEPS_PER_ORDER / cores.max(4), order: Order::new() }
+        Self { pricer, tape: None, chunk_size: STEPS_PER_ORDER / cores.max(4), order: Order::new() }
     }
 
     /// Runs `time`, and fills its orders from `execution`.
@@ -54,9 +57,14 @@ impl<'a> Producer<'a> {
         })
     }
 
+    pub(super) fn finish(self) -> (Option<Tape>, Totals) {
+        (self.tape, self.pricer.finish())
+    }
+
     fn fill(&mut self, order: Order, execution: &mut dyn Execution) -> Order {
         self.order = order;
         execution.advance(self);
+        self.tape.take_if(|tape| tape.add(&self.order).is_none());
         std::mem::take(&mut self.order)
     }
 }

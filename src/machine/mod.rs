@@ -17,6 +17,7 @@ mod memory;
 mod observers;
 mod port;
 mod pricing;
+mod recording;
 mod step;
 mod timing;
 
@@ -27,6 +28,7 @@ pub use config::{
 pub use counters::{Activity, CacheCounts, Cause, Counts, MemoryCounts, Phase, Prefetches, Stalls};
 pub use estimate::{Estimate, Item, Source};
 pub use observers::{ArrayCounts, ArrayRecord, LevelRecord, Observations, Timeline};
+pub(crate) use recording::{Recording, Terms};
 
 use crate::Result;
 use crate::error::require;
@@ -49,6 +51,7 @@ pub struct Machine {
     target: Target,
     hierarchy: Hierarchy,
     observers: Option<Observers>,
+    recording: Option<Recording>,
     now: Cycle,
     phases: Vec<Phase>,
 }
@@ -74,7 +77,7 @@ impl Machine {
         let target = target_of(config, gpes);
         let hierarchy = Hierarchy::new(config, target, [(); 2].map(|()| is_observed.then(Box::default)));
         let observers = is_observed.then(|| Observers::new(target.cores()));
-        Ok(Self { config: config.clone(), target, hierarchy, observers, now: 0, phases: Vec::new() })
+        Ok(Self { config: config.clone(), target, hierarchy, observers, recording: None, now: 0, phases: Vec::new() })
     }
 
     /// What has been timed so far.
@@ -86,6 +89,20 @@ impl Machine {
     pub fn observations(&self) -> Option<Observations> {
         let (l1, l2) = (self.hierarchy.l1.watch.as_ref()?, self.hierarchy.l2.watch.as_ref()?);
         Some(self.observers.as_ref()?.report(l1, l2, self.now))
+    }
+
+    /// Runs the cores of one launch from `start` on, with the steps that `supplier` gives.
+    fn interleave(
+        config: &Config,
+        target: Target,
+        hierarchy: &mut Hierarchy,
+        timeline: Option<&mut Timeline>,
+        start: Cycle,
+        supplier: &mut dyn Supplier,
+    ) -> Result<Timed> {
+        hierarchy.agenda = Agenda::new(target.cores(), start);
+        let feed = Feed::new(supplier, target.cores(), hierarchy.agenda.calendar.last_seat() + 1);
+        Timing::new(config, target, hierarchy, timeline, feed).run(start)
     }
 
     /// Counts all that has happened up to `end` under `name`.
@@ -115,15 +132,14 @@ impl Timer for Machine {
         let (cores, array_numbers) =
             (target.cores(), observers.as_mut().map(|observers| observers.number_arrays(launch)));
         let mut producer = Producer::new(Pricer::new(config, cores, launch, array_numbers), cores);
-        hierarchy.agenda = Agenda::new(cores, *now);
-        let mut timed = producer.serve(execution, |supplier: &mut dyn Supplier| {
-            let feed = Feed::new(supplier, cores, hierarchy.agenda.calendar.last_seat() + 1);
-            let timeline = observers.as_mut().map(|observers| &mut observers.timeline);
-            Timing::new(config, *target, hierarchy, timeline, feed).run(*now)
-        })?;
-        let totals = producer.pricer.finish();
-        timed.stalls.iter_mut().zip(&totals.stalls).for_each(|(stalls, in_leads)| *stalls += in_leads);
-        self.account(launch.phase, timed, totals.executed);
+        producer.tape = self.recording.as_ref().map(Recording::blank_tape);
+        let timeline = observers.as_mut().map(|observers| &mut observers.timeline);
+        let timed = producer
+            .serve(execution, |supplier| Self::interleave(config, *target, hierarchy, timeline, *now, supplier))?;
+        let (tape, totals) = producer.finish();
+        self.account(launch.phase, timed.with(&totals), totals.executed);
+        self.recording =
+            self.recording.take().zip(tape).map(|(recording, tape)| recording.with(launch.phase, tape, totals));
         Ok(())
     }
 
@@ -138,6 +154,7 @@ impl Timer for Machine {
         }
         self.account(phase, Timed { end, stalls: vec![stalls; cores], second_misses: 0 }, [0; _]);
 
+        self.recording = None;
         self.target = target_of(&config, self.target.gpes);
         let watches = [self.hierarchy.l1.watch.take(), self.hierarchy.l2.watch.take()];
         (self.hierarchy, self.config) = (Hierarchy::new(&config, self.target, watches), config);

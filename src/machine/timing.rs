@@ -7,6 +7,7 @@ use super::hierarchy::{Answer, Hierarchy};
 use super::level::Page;
 use super::observers::Timeline;
 use super::port::Port;
+use super::pricing::Totals;
 use super::step::Action;
 use super::{Cause, Config, Cycle, NEVER, Stalls};
 use crate::Result;
@@ -40,6 +41,14 @@ pub struct Timed {
     pub stalls: Vec<Stalls>,
     /// Misses of the later parts of a reference whose earlier part missed too.
     pub second_misses: u64,
+}
+
+impl Timed {
+    /// With the cycles that lie in leads.
+    pub fn with(mut self, totals: &Totals) -> Self {
+        self.stalls.iter_mut().zip(&totals.stalls).for_each(|(stalls, in_leads)| *stalls += in_leads);
+        self
+    }
 }
 
 /// One launch.

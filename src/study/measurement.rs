@@ -88,7 +88,12 @@ impl Measurement {
                 result
             }
         };
+        Ok((result, Self::read(&machine, config)))
+    }
 
+    /// All that `machine` has timed. It started as `config`.
+    pub(super) fn read(machine: &Machine, config: &Config) -> Self {
+        let (gpes, explanation) = (machine.target().gpes, machine.observations());
         let record = |name, phases: &[Phase]| {
             let (mut counts, mut by_core) = (Counts::default(), vec![Stalls::default(); machine.target().cores()]);
             for phase in phases {
@@ -101,12 +106,12 @@ impl Measurement {
                 counts,
                 gpe_stalls: by_core[..gpes].iter().sum(),
                 lcp_stalls: by_core[gpes..].iter().sum(),
-                core_stalls: if instruments.explain { by_core } else { Vec::new() },
+                core_stalls: if explanation.is_some() { by_core } else { Vec::new() },
             }
         };
         let total = record(None, machine.phases());
         let (energy, area) = (config.energy_estimate(&total.counts), config.area_estimate());
-        let measurement = Self {
+        Self {
             gpes,
             total,
             energy_joules: energy.total,
@@ -114,10 +119,9 @@ impl Measurement {
             energy,
             area,
             phases: machine.phases().chunks(1).map(|phase| record(Some(phase[0].name), phase)).collect(),
-            explanation: machine.observations(),
+            explanation,
             machine: config.clone(),
-        };
-        Ok((result, measurement))
+        }
     }
 
     /// The latency of the phase named `name`.

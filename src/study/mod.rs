@@ -8,6 +8,7 @@ mod profile;
 mod replay;
 mod run;
 mod scoring;
+mod series;
 pub(crate) mod survey;
 pub(crate) mod sweep;
 pub mod validation;

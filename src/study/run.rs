@@ -83,6 +83,32 @@ impl PatchFacts {
     }
 }
 
+impl Run {
+    pub(super) fn new(input: &Input, stage: &Stage, picked: Picked, cost: Measurement) -> Self {
+        let points = input.cloud.points();
+        let mut above = stage.samples;
+        let deeper = |(level, picked): (&Level, &Picked)| DeeperLevel {
+            group: level.grouper.as_ref().map(ToString::to_string),
+            patches: PatchFacts::of(picked, std::mem::replace(&mut above, level.samples)),
+            indices: input.indices(&picked.picks),
+        };
+        Self {
+            sampler: stage.sampler.to_string(),
+            group: stage.grouper.as_ref().map(ToString::to_string),
+            input: input.facts.clone(),
+            samples: stage.samples,
+            seed: stage.seed,
+            untouched: picked.untouched,
+            coverage_radius: coverage_radius(points, &picked.picks),
+            patches: PatchFacts::of(&picked, points.len()),
+            indices: input.indices(&picked.picks),
+            deeper: stage.deeper.iter().zip(&picked.deeper).map(deeper).collect(),
+            remedy: picked.remedy,
+            cost,
+        }
+    }
+}
+
 impl std::ops::Deref for Run {
     type Target = Measurement;
 
@@ -109,24 +135,5 @@ pub fn simulate_with(
     let (picked, cost) = Measurement::of(config, gpes, instruments, |timer| {
         stage.run(&mut Device::simulated(timer).watched_by(progress), points)
     })?;
-    let mut above = stage.samples;
-    let deeper = |(level, picked): (&Level, &Picked)| DeeperLevel {
-        group: level.grouper.as_ref().map(ToString::to_string),
-        patches: PatchFacts::of(picked, std::mem::replace(&mut above, level.samples)),
-        indices: input.indices(&picked.picks),
-    };
-    Ok(Run {
-        sampler: stage.sampler.to_string(),
-        group: stage.grouper.as_ref().map(ToString::to_string),
-        input: input.facts.clone(),
-        samples: stage.samples,
-        seed: stage.seed,
-        untouched: picked.untouched,
-        coverage_radius: coverage_radius(points, &picked.picks),
-        patches: PatchFacts::of(&picked, points.len()),
-        indices: input.indices(&picked.picks),
-        deeper: stage.deeper.iter().zip(&picked.deeper).map(deeper).collect(),
-        remedy: picked.remedy,
-        cost,
-    })
+    Ok(Run::new(input, stage, picked, cost))
 }

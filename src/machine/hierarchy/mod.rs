@@ -143,7 +143,8 @@ impl Hierarchy {
     /// Lets the events of the cycle `now` happen.
     #[inline(never)]
     pub fn advance(&mut self, now: Cycle) {
-        while let Some(event) = self.agenda.take(now) {
+        let mut seen = 0;
+        while let Some(event) = self.agenda.take(now, &mut seen) {
             match event {
                 Event::AdmitToL1(bank) => {
                     let request = self.l1.admit(bank, now);

@@ -43,6 +43,7 @@ impl<T: Copy> Level<T> {
     }
 
     /// Gives a port to the head of the bank's queue. Serve it, then call [`reopen`](Self::reopen).
+    #[inline(always)]
     pub fn admit(&mut self, bank: u16, now: Cycle) -> Request<T> {
         let request = self.banks[usize::from(bank)].queue.pop_front().expect("only a bank with a queue is called");
         self.hold_port(&request, now);
@@ -50,6 +51,7 @@ impl<T: Copy> Level<T> {
     }
 
     /// When to admit the bank's next request, if it has one and an MSHR for it.
+    #[inline(always)]
     pub fn reopen(&mut self, bank: u16) -> Option<Cycle> {
         let Bank { free_mshrs, queue, .. } = &self.banks[usize::from(bank)];
         self.gates.set_open(bank, *free_mshrs > 0 && queue.is_empty());

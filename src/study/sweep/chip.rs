@@ -8,12 +8,14 @@ use super::options::Options;
 use super::store::{Key, Outcome};
 use crate::Result;
 use crate::error::require;
-use crate::machine::Config;
+use crate::machine::{Config, Terms};
 
 #[derive(Clone)]
 pub struct Chip {
     /// Of every resolved key.
     pub(super) key: Key,
+    /// Of those that a core's steps depend on.
+    pub(super) terms: Key,
     pub(super) gpes: usize,
     pub(super) area_mm2: f64,
     pub(super) interpolated_levels: Vec<&'static str>,
@@ -28,6 +30,7 @@ impl Chip {
             let config = Config::load(hw, changes).map_err(|error| error.to_string().replace("--set ", ""))?;
             Ok(Self {
                 key: Key::of(&config),
+                terms: Key::of(&Terms::of(&config, 1)),
                 gpes: config.gpes(),
                 area_mm2: config.area_mm2(),
                 interpolated_levels: config.interpolated_levels(),

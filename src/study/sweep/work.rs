@@ -8,14 +8,15 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
 use super::cost::Accuracy;
-use super::plan::{Job, Point, Scoring};
+use super::plan::{Job, Scoring};
 use super::store::Key;
 use super::{Cost, Plan, Store};
 use crate::cloud::{Cloud, Order};
 use crate::error::mistake;
 use crate::machine::Config;
 use crate::progress::Tally;
-use crate::study::{Input, simulate};
+use crate::study::Input;
+use crate::study::series::Series;
 use crate::{Error, Progress, Result};
 
 /// One of several equal shares of a sweep's tasks, written `I/N` with I from 1.
@@ -88,32 +89,44 @@ impl Plan {
             tally.step();
         }
 
-        let mut simulations = backlog.simulations.clone();
-        simulations.sort_by_cached_key(|&key| {
+        let kin = |key: Key| {
             let (frame, points, order) = self.preparation(key);
-            [chance.hash_one(frame), chance.hash_one((points, order.to_string())), chance.hash_one(key)]
-        });
+            [
+                chance.hash_one(frame),
+                chance.hash_one((points, order.to_string())),
+                chance.hash_one(self.job_of(key).steps),
+            ]
+        };
+        let mut simulations: Vec<_> =
+            backlog.simulations.iter().map(|&key| (kin(key), chance.hash_one(key), key)).collect();
+        simulations.sort_unstable();
+        // Machines that can share an execution go in batches, small enough for the threads to end together.
+        let batch_size = (simulations.len() / (8 * rayon::current_num_threads())).clamp(1, 32);
         let (tally, queue) = (Tally::new(progress, "simulating", simulations.len()), SegQueue::new());
-        simulations.into_iter().for_each(|key| queue.push(key));
+        for batch in simulations.chunk_by(|a, b| a.0 == b.0).flat_map(|kin| kin.chunks(batch_size)) {
+            queue.push(batch.iter().map(|&(_, _, key)| key).collect());
+        }
         let stop_the_others = |_: &Error| while queue.pop().is_some() {};
         rayon::broadcast(|_| self.drain(&queue, store, &tally).inspect_err(stop_the_others)).into_iter().collect()
     }
 
     /// One thread's work. Neighbours in `queue` mostly have the same input, so it keeps the last.
-    fn drain(&self, queue: &SegQueue<Key>, store: &Store, tally: &Tally) -> Result<()> {
+    fn drain(&self, queue: &SegQueue<Vec<Key>>, store: &Store, tally: &Tally) -> Result<()> {
         let mut last_cloud: Option<(usize, Cloud)> = None;
         let mut last_input: Option<(Preparation, Input)> = None;
-        while let Some(key) = queue.pop() {
-            if store.get::<Cost>(key).is_none() {
-                let wanted @ (frame, points, _) = self.preparation(key);
-                let input = remember(&mut last_input, wanted, || {
-                    let cloud = remember(&mut last_cloud, frame, || self.frames[frame].load())?;
-                    self.input(key, cloud, points.unwrap_or(cloud.points().len()))
-                })?;
-                let (config, job) = self.job(key)?;
-                store.put(key, simulate(&config, job.gpes, input, &job.stage, &()).map(Cost::from))?;
+        while let Some(batch) = queue.pop() {
+            let (wanted @ (frame, points, _), job) = (self.preparation(batch[0]), self.job_of(batch[0]));
+            let input = remember(&mut last_input, wanted, || {
+                let cloud = remember(&mut last_cloud, frame, || self.frames[frame].load())?;
+                self.input(batch[0], cloud, points.unwrap_or(cloud.points().len()))
+            })?;
+            let mut series = Series::new(batch.len(), job.gpes, input, &job.stage);
+            for key in batch {
+                if store.get::<Cost>(key).is_none() {
+                    store.put(key, series.simulate(&self.job(key)?.0).map(Cost::from))?;
+                }
+                tally.step();
             }
-            tally.step();
         }
         Ok(())
     }
@@ -129,9 +142,12 @@ impl Plan {
     }
 
     pub(super) fn job(&self, simulation: Key) -> Result<(Config, &Job)> {
-        let Point { options, job, .. } = &self.points[self.simulations[&simulation].0];
-        let job = job.as_ref().expect("only a job has simulations");
+        let (options, job) = (&self.points[self.simulations[&simulation].0].options, self.job_of(simulation));
         Ok((job.chip.config(options)?, job))
+    }
+
+    fn job_of(&self, simulation: Key) -> &Job {
+        self.points[self.simulations[&simulation].0].job.as_ref().expect("only a job has simulations")
     }
 
     pub(super) fn preparation(&self, simulation: Key) -> Preparation<'_> {
