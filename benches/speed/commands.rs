@@ -9,7 +9,7 @@ use tilesim::study::{Input, simulate};
 
 use crate::{Bench, TILESIM, heading};
 
-/// Half of its L1s are too small for the data, and many have too few banks.
+/// Two in five of its L1s are too small for the data, and many have too few banks.
 const CRAMPED_SWEEP: &str = r#"
 points = 2048
 sampler = "fps"
@@ -43,7 +43,7 @@ pub fn run(bench: &Bench) {
     row("", 3, "sample --cloud 1048576.bin --sampler pruned-fps:sort=true --samples 4096");
     row("`sweep examples/sweeps/1000-machines.toml`", 1, "sweep sweep.toml --out sweep");
     row("the same again, with nothing left to do", 1, "sweep sweep.toml --out sweep");
-    row("the same job on 1,000 machines of which half thrash L1", 1, "sweep cramped.toml --out cramped");
+    row("the same job on 1,000 machines of which 400 thrash L1", 1, "sweep cramped.toml --out cramped");
     row("", 1, "report");
     if cfg!(feature = "model") {
         row("", 1, "eval --model transformer-rooms --sampler fps");
