@@ -13,11 +13,16 @@ use crate::program::{CoreId, Execution, Op, OpSink};
 
 /// Steps in a full order: enough to make a hand-over cheap, and few enough to stay in the host's caches.
 const STEPS_PER_ORDER: usize = 1 << 17;
-/// A core with this many chunks in stock orders no more.
+/// A core whose stock would fill this many chunks orders no more. Short chunks must not count as full: an LCP that is
+/// left out of an order holds up the execution of its GPEs.
 const CHUNKS_IN_STOCK: usize = 2;
 
 /// By core: a buffer to fill, if the core needs one.
 pub type Order = Vec<Option<Vec<Step>>>;
+
+fn chunk_size(cores: usize) -> usize {
+    STEPS_PER_ORDER / cores.max(4)
+}
 
 /// Execution's end.
 pub struct Producer<'a> {
@@ -30,7 +35,7 @@ pub struct Producer<'a> {
 
 impl<'a> Producer<'a> {
     pub fn new(pricer: Pricer<'a>, cores: usize) -> Self {
-        Self { pricer, tape: None, chunk_size: STEPS_PER_ORDER / cores.max(4), order: Order::new() }
+        Self { pricer, tape: None, chunk_size: chunk_size(cores), order: Order::new() }
     }
 
     /// Runs `time`, and fills its orders from `execution`.
@@ -195,9 +200,10 @@ impl<'a> Feed<'a> {
     fn restock(&mut self) {
         // Execution stops early only when a kernel panics, and that panic is the one to show.
         let mut order = self.supplier.receive().unwrap_or_else(|| std::panic::resume_unwind(Box::new(())));
+        let enough = CHUNKS_IN_STOCK * chunk_size(self.stock.len());
         for (slot, stock) in order.iter_mut().zip(&mut self.stock) {
             stock.extend(slot.take_if(|steps| !steps.is_empty()));
-            if slot.is_none() && stock.len() < CHUNKS_IN_STOCK {
+            if slot.is_none() && stock.iter().map(Vec::len).sum::<usize>() < enough {
                 *slot = Some(self.spare.pop().unwrap_or_default());
             }
         }
