@@ -5,7 +5,7 @@ use std::num::NonZero;
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use rayon::prelude::*;
 
-use super::Point;
+use super::{Point, squared_distance};
 
 /// Finds the picked points nearest to any place.
 pub struct KeyTree(ImmutableKdTree<f32, 3>);
@@ -44,7 +44,7 @@ pub fn coverage_radius(points: &[Point], picks: &[u32]) -> f32 {
 
     // A point within the radius so far of the last key found cannot widen it, and needs no search.
     let widen = |(radius, last): (f32, usize), point: &Point| {
-        if (0..3).map(|axis| (point[axis] - keys[last][axis]).powi(2)).sum::<f32>() <= radius {
+        if squared_distance(*point, keys[last]) <= radius {
             return (radius, last);
         }
         let (key, distance) = tree.nearest_one(point);

@@ -173,7 +173,7 @@ fn the_window_that_npdu_names_covers_the_cloud() {
 
 #[test]
 fn impossible_jobs_are_refused_with_their_cause() {
-    let refusal = |stage: Stage| stage.run(&mut Device::native(), &[[0.0; 3]; 10]).unwrap_err().to_string();
+    let refusal = |stage: Stage| stage.run_native(&[[0.0; 3]; 10]).unwrap_err().to_string();
     assert!(refusal(stage("fps", 11)).contains("cannot pick 11 of 10 points"));
     assert!(refusal(stage("afps:m=6", 5)).contains("set m to 5 or less"));
     assert!(

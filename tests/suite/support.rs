@@ -23,7 +23,7 @@ pub fn grouped(sampler: &str, samples: usize, group: &str) -> Stage {
 }
 
 pub fn native(stage: &Stage, points: &[Point]) -> Picked {
-    stage.run(&mut Device::native(), points).unwrap()
+    stage.run_native(points).unwrap()
 }
 
 /// The real scans, which are not part of the repository.

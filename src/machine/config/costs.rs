@@ -11,7 +11,7 @@ pub struct Costs(Vec<(String, f64)>);
 
 impl Costs {
     pub(super) fn resolve(settings: &Settings, table: &str) -> Result<Self> {
-        let cost = |key: keys::Key| {
+        let cost = |key: &keys::Key| {
             let name = key.name.strip_prefix(table)?.strip_prefix('.')?;
             Some(settings.cost(&key.name).map(|cost| (name.to_string(), cost)))
         };

@@ -1,11 +1,13 @@
 //! What each key means and where its default comes from, read from the comments of the first preset.
 
+use std::sync::LazyLock;
+
 use super::settings::PRESETS;
 
 const TEXT: &str = PRESETS[0].1;
 
 /// A key, as the first preset explains it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Key {
     pub name: String,
     /// As TOML.
@@ -16,9 +18,9 @@ pub struct Key {
 }
 
 /// Each line of the preset, with the key that it sets.
-fn lines() -> impl Iterator<Item = (&'static str, Option<Key>)> {
+static LINES: LazyLock<Vec<(&str, Option<Key>)>> = LazyLock::new(|| {
     let mut table = String::new();
-    TEXT.lines().map(move |line| {
+    let with_key = |line: &'static str| {
         if let Some((name, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
             table = format!("{name}.");
         }
@@ -28,11 +30,12 @@ fn lines() -> impl Iterator<Item = (&'static str, Option<Key>)> {
             Some(Key { name: format!("{table}{name}"), default: default.trim(), source, meaning })
         };
         (line, key())
-    })
-}
+    };
+    TEXT.lines().map(with_key).collect()
+});
 
-pub fn all() -> impl Iterator<Item = Key> {
-    lines().filter_map(|(_, key)| key)
+pub fn all() -> impl Iterator<Item = &'static Key> {
+    LINES.iter().filter_map(|(_, key)| key.as_ref())
 }
 
 /// What the short name of a source stands for.
@@ -43,12 +46,12 @@ pub fn source_in_full(source: &str) -> &'static str {
 
 /// The preset from its second line on, with the values that `changed` gives in place of the defaults.
 pub fn explained(changed: impl Fn(&Key) -> Option<String>) -> String {
-    let line = |(line, key): (&str, Option<Key>)| match key.and_then(|key| Some((changed(&key)?, key))) {
+    let line = |(line, key): &(&str, Option<Key>)| match key.as_ref().and_then(|key| Some((changed(key)?, key))) {
         Some((value, Key { name, default, source, meaning })) => {
             let assignment = format!("{} = {value}", name.rsplit('.').next().unwrap_or_default());
             format!("{assignment:27} # {meaning} The default is {default} [{source}].")
         }
-        None => line.into(),
+        None => line.to_string(),
     };
-    lines().skip(1).map(line).collect::<Vec<_>>().join("\n")
+    LINES.iter().skip(1).map(line).collect::<Vec<_>>().join("\n")
 }

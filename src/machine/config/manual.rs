@@ -22,15 +22,16 @@ impl Config {
 
     /// Every key with its default, source and meaning, as a Markdown table.
     pub fn key_table() -> String {
-        let row =
-            |Key { name, default, source, meaning }| format!("| `{name}` | `{default}` | {source} | {meaning} |\n");
+        let row = |Key { name, default, source, meaning }: &Key| {
+            format!("| `{name}` | `{default}` | {source} | {meaning} |\n")
+        };
         format!("| Key | Default | Source | Meaning |\n|---|---|---|---|\n{}", keys::all().map(row).collect::<String>())
     }
 
     /// Where the value of the key `name` comes from.
     pub(in crate::machine) fn source_of(&self, name: &str) -> Source {
         let key = keys::all().find(|key| key.name == name).expect("the first preset lists every key");
-        if self.changed(&key).is_some() {
+        if self.changed(key).is_some() {
             return Source { text: self.settings.latest(&[name]).place.clone(), is_assumed: true };
         }
         let is_interpolated = |cache: &CacheConfig| cache.is_interpolated && name.starts_with(cache.level.name);
@@ -41,7 +42,7 @@ impl Config {
     /// The levels that take a figure from the table of banks, though it lacks their shape.
     pub fn interpolated_levels(&self) -> Vec<&'static str> {
         let uses_table = |level: &str| {
-            keys::all().any(|key| key.source == "cacti" && key.name.starts_with(level) && self.changed(&key).is_none())
+            keys::all().any(|key| key.source == "cacti" && key.name.starts_with(level) && self.changed(key).is_none())
         };
         let levels = [self.l1, self.l2].into_iter().filter(|cache| cache.is_interpolated && cache.mode.has_banks());
         levels.map(|cache| cache.level.name).filter(|level| uses_table(level)).collect()

@@ -135,7 +135,7 @@ impl Config {
 
     /// The name of every key.
     pub fn keys() -> Vec<String> {
-        keys::all().map(|key| key.name).collect()
+        keys::all().map(|key| key.name.clone()).collect()
     }
 
     /// The same banks, used in other modes.
