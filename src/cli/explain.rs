@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::terminal::{note, print_json, print_lines};
 use crate::Result;
-use crate::report::{Folder, Setting, Subject, explanation_page};
+use crate::report::{Folder, Setting, Subject, explanation_page, is_explanation_file};
 
 #[derive(Args)]
 pub struct OutputOptions {
@@ -28,8 +28,8 @@ impl OutputOptions {
     }
 
     /// Call it before the work, so that a folder that cannot be used wastes none.
-    pub fn claim_folder(&self) -> Result<Option<Folder>> {
-        self.out.as_deref().map(Folder::claim).transpose()
+    pub fn claim_folder(&self, command: &'static str, inputs: &[&PathBuf]) -> Result<Option<Folder>> {
+        self.out.as_deref().map(|out| Folder::claim(out, command, is_explanation_file, inputs)).transpose()
     }
 
     pub fn show(
@@ -46,7 +46,7 @@ impl OutputOptions {
             print_lines([setting.sentence.clone(), setting.summary.to_string()].into_iter().chain(reasons))?;
         }
         if let Some(folder) = folder {
-            note(format_args!("Wrote {}", folder.publish(&explanation_page(subjects, setting))?.display()));
+            note(format_args!("Wrote {}", folder.publish(&explanation_page(subjects, setting))?));
         }
         Ok(())
     }

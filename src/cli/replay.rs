@@ -28,7 +28,9 @@ pub struct Replay {
 
 impl Replay {
     pub fn execute(self) -> Result<()> {
-        let (config, folder) = (self.machine.config()?, self.output.claim_folder()?);
+        let config = self.machine.config()?;
+        let folder =
+            self.output.claim_folder("replay", &config.files().iter().chain(&self.traces).collect::<Vec<_>>())?;
         let replay = study::replay(&config, &self.traces, self.output.needs_observers(), &Bar::new())?;
         let subject = Subject::new("replay", &replay.cost);
         self.output.show(&[&replay], subject.as_slice(), &report::replayed(&replay, self.machine.name()), folder)

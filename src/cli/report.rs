@@ -66,11 +66,12 @@ impl Report {
             experiments: &experiments,
         };
 
-        let folder = Folder::claim(&self.out)?;
+        let inputs: Vec<_> = config.files().iter().chain(source.file()).collect();
+        let folder = Folder::claim(&self.out, "report", report::is_survey_file, &inputs)?;
         let (survey, machine) = (Survey::run(&brief, &Bar::new())?, self.machine.name());
         let index = folder.publish(&report::survey_page(&survey, &machine, &command()))?;
         print_lines(report::survey_summary(&survey, &machine))?;
-        print_lines([format!("\nThe report is in {}", index.display())])
+        print_lines([format!("\nThe report is in {index}")])
     }
 
     fn exams(&self, source: &Source) -> Result<Vec<Exam<'_>>> {

@@ -7,7 +7,6 @@ use clap::Args;
 use super::explain::OutputOptions;
 use super::options::{CloudOptions, MachineOptions, SAMPLER_HELP, StageOptions, with_baseline};
 use super::terminal::{Bar, note};
-use crate::cloud::Source;
 use crate::error::require;
 use crate::kernels::Registry;
 use crate::report::{Setting, Subject};
@@ -53,15 +52,13 @@ impl Run {
         let stages = with_baseline(&self.sampler, self.output.json).map(|spec| self.stage.stage(registry, spec));
         let mut stages: Vec<_> = stages.collect::<Result<_>>()?;
         stages.iter_mut().for_each(|stage| stage.group_mode = group_mode);
+        let files_read: Vec<_> = config.files().iter().chain(source.file()).collect();
         if let Some(trace) = &self.trace {
             require!(stages.len() == 1, "a trace holds one run; give --trace one --sampler");
-            files::check_apart(self.machine.hw.as_ref(), trace)?;
-            if let Source::File { path, .. } = &source {
-                files::check_apart(path, trace)?;
-            }
+            files::check_apart(&files_read, trace)?;
         }
         let input = Input::load(&source, self.stage.points, &self.cloud.order()?)?;
-        let (gpes, folder) = (self.gpes.unwrap_or(config.gpes()), self.output.claim_folder()?);
+        let (gpes, folder) = (self.gpes.unwrap_or(config.gpes()), self.output.claim_folder("run", &files_read)?);
 
         let instruments =
             Instruments { explain: self.output.needs_observers(), check: self.check, trace: self.trace.as_deref() };

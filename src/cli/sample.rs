@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::options::{CloudOptions, SAMPLER_HELP, StageOptions};
 use super::terminal::{Bar, note, print_lines};
-use crate::cloud::{Source, Writer};
+use crate::cloud::Writer;
 use crate::kernels::{Picked, Registry};
 use crate::program::Device;
 use crate::study::{Input, PatchFacts};
@@ -35,8 +35,8 @@ pub struct Sample {
 impl Sample {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let (stage, source) = (self.stage.stage(registry, &self.sampler)?, self.cloud.source()?);
-        if let (Source::File { path, .. }, Some(out)) = (&source, &self.out) {
-            files::check_apart(path, out)?;
+        if let Some(out) = &self.out {
+            files::check_apart(source.file(), out)?;
         }
         let writer = self.out.as_deref().map(Writer::new).transpose()?;
         let input = Input::load(&source, self.stage.points, &self.cloud.order()?)?;

@@ -66,8 +66,8 @@ impl Sweep {
             return print_lines([agenda(&plan, &backlog), estimate]);
         }
 
-        let folder = Folder::claim(&self.out)?;
-        folder.check_free(report::RESULT_FILES)?;
+        let folder =
+            Folder::claim(&self.out, "sweep", |name| report::is_sweep_file(&plan.sweep, name), &plan.inputs())?;
         note(agenda(&plan, &backlog));
         if !self.slurm {
             plan.work(&backlog, &store, &Bar::new())?;
@@ -89,7 +89,7 @@ impl Sweep {
         let [file, out] = [&self.file, &self.out].map(|path| path.display().to_string());
         let command = CommandLine::new(&program).word("sweep").word(&file).option("out", &out);
         let index = folder.publish(&report::sweep_page(&results, &columns, &command.to_string()))?;
-        print_lines([report::summary(&results, &columns), format!("\nThe report is in {}", index.display())])
+        print_lines([report::summary(&results, &columns), format!("\nThe report is in {index}")])
     }
 }
 

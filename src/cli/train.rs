@@ -39,7 +39,7 @@ impl Train {
         use crate::model::{Course, Recipe, train};
 
         let recipe = Recipe::read(&self.recipe, &self.set)?;
-        crate::files::check_apart(&self.recipe, &self.out)?;
+        crate::files::check_apart([&self.recipe], &self.out)?;
         crate::files::check_writable(&self.out)?;
         let (dataset, pretrain_on) = (self.dataset.as_deref(), self.pretrain_on.as_deref());
         let bar = Bar::new();

@@ -43,6 +43,11 @@ impl Source {
         Ok(read?.0)
     }
 
+    /// The file that it reads, if any.
+    pub fn file(&self) -> Option<&PathBuf> {
+        if let Self::File { path, .. } = self { Some(path) } else { None }
+    }
+
     /// Reads or generates the cloud.
     pub fn load(&self) -> Result<Cloud> {
         match self {

@@ -2,6 +2,7 @@
 
 mod command;
 mod explain;
+mod file_names;
 mod folder;
 mod labs;
 mod numbers;
@@ -17,6 +18,7 @@ mod table;
 
 pub use command::CommandLine;
 pub use explain::{Setting, Subject, explanation_page};
+pub use file_names::{is_explanation_file, is_survey_file, is_sweep_file};
 pub use folder::Folder;
 pub use labs::{Answer, answers};
 pub use numbers::counted;
@@ -25,5 +27,5 @@ pub use replay::replayed;
 pub use runs::{cloud, comparison, patches, setting, untouched};
 pub use scores::{scores, task};
 pub use survey::{survey_page, survey_summary};
-pub use sweep::{Columns, RESULT_FILES, summary, sweep_page};
+pub use sweep::{Columns, summary, sweep_page};
 pub use table::Table;

@@ -36,7 +36,7 @@ impl<'a> Recorder<'a> {
     pub fn new(machine: &'a mut dyn Timer, path: &Path) -> Result<Self> {
         files::check_writable(path)?;
         let start = || {
-            let file = tempfile::tempfile_in(Path::new(".").join(path.parent().unwrap_or(path)))?;
+            let file = files::scratch_for(path)?;
             let packs = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
             let sink = if packs { Sink::Packed(GzEncoder::new(file, Compression::fast())) } else { Sink::Plain(file) };
             let mut out = BufWriter::with_capacity(1 << 16, sink);

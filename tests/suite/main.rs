@@ -9,6 +9,7 @@ mod labs;
 mod machine;
 #[cfg(feature = "model")]
 mod model;
+mod outputs;
 mod plain;
 mod report;
 mod support;

@@ -133,6 +133,11 @@ impl Config {
         Self::resolve(Arc::new(settings))
     }
 
+    /// The file that it was loaded from, and those that it extends.
+    pub fn files(&self) -> &[std::path::PathBuf] {
+        &self.settings.files
+    }
+
     /// The name of every key.
     pub fn keys() -> Vec<String> {
         keys::all().map(|key| key.name.clone()).collect()

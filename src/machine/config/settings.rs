@@ -32,15 +32,19 @@ pub struct Setting {
     pub place: String,
 }
 
-/// Every key once, the most recently set last.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Settings(Vec<Setting>);
+pub struct Settings {
+    /// Every key once, the most recently set last.
+    all: Vec<Setting>,
+    /// Those that were read.
+    pub files: Vec<PathBuf>,
+}
 
 impl Settings {
     /// `name` is a preset or a file.
     pub fn load(name: &str) -> Result<Self> {
         let (base, text) = PRESETS[0];
-        let mut settings = Self(Layer::parse(text, &format!("preset {base}"))?.settings);
+        let mut settings = Self { all: Layer::parse(text, &format!("preset {base}"))?.settings, files: Vec::new() };
         settings.apply(name, Path::new(""), MOST_LAYERS)?;
         Ok(settings)
     }
@@ -52,7 +56,10 @@ impl Settings {
             None if path.extension().is_none() && !path.exists() => {
                 return Err(unknown("preset", name, PRESETS.iter().map(|&(preset, _)| preset)));
             }
-            None => Layer::parse(&files::read_text(&path)?, &path.display().to_string())?,
+            None => {
+                self.files.push(path.clone());
+                Layer::parse(&files::read_text(&path)?, &path.display().to_string())?
+            }
         };
         if let Some(Setting { value, place, .. }) = layer.extends {
             require!(layers_left > 0, "{place}: the files extend each other in a circle");
@@ -75,11 +82,11 @@ impl Settings {
     }
 
     fn replace(&mut self, setting: Setting) -> Result<()> {
-        let Some(old) = self.0.iter().position(|old| old.key == setting.key) else {
-            return Err(unknown("key", &setting.key, self.0.iter().map(|known| known.key.as_str())).at(setting.place));
+        let Some(old) = self.all.iter().position(|old| old.key == setting.key) else {
+            return Err(unknown("key", &setting.key, self.all.iter().map(|known| known.key.as_str())).at(setting.place));
         };
-        self.0.remove(old);
-        self.0.push(setting);
+        self.all.remove(old);
+        self.all.push(setting);
         Ok(())
     }
 
@@ -95,7 +102,7 @@ impl Settings {
     }
 
     pub fn latest(&self, keys: &[&str]) -> &Setting {
-        self.0.iter().rfind(|setting| keys.contains(&setting.key.as_str())).expect("the first preset lists every key")
+        self.all.iter().rfind(|setting| keys.contains(&setting.key.as_str())).expect("the first preset lists every key")
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{axis, caption};
+use crate::report::file_names::effect_figure;
 use crate::report::numbers::{rounded, times};
 use crate::report::page::Section;
 use crate::report::plot::{Dot, Dots, Figure, Plot};
@@ -73,7 +74,6 @@ fn figure(results: &Results, key: &str, levels: &[Level], objective: Objective) 
         Dot { name: level.cell.into(), style: objective as usize, value: median, range: Some([low, high]) }
     };
     let dots = levels.iter().step_by(levels.len().div_ceil(MOST_DOTS)).map(dot).collect();
-    let (name, title) =
-        (format!("{}-by-{key}", objective.name()), format!("The effect of {key} on {}", objective.name()));
+    let (name, title) = (effect_figure(objective, key), format!("The effect of {key} on {}", objective.name()));
     Dots { x, dots }.figure(caption(results, name, title, "The median, and the range over the other axes"))
 }

@@ -1,6 +1,7 @@
 //! The Pareto front, plotted and listed.
 
 use super::{Columns, axis, caption, summary};
+use crate::report::file_names::front_figure;
 use crate::report::page::Section;
 use crate::report::plot::{Curves, Figure, Mark, Plot, Scatter, Series};
 use crate::study::sweep::{Objective, Results, Row};
@@ -33,7 +34,6 @@ fn figure(results: &Results, across: Objective, up: Objective) -> Figure {
         crowd: rest.into_iter().filter_map(mark).collect(),
         crowd_label: "beaten, or ruled out",
     };
-    let (across, up) = (across.name(), up.name());
-    let title = format!("Pareto front: {up} against {across}");
-    scatter.figure(caption(results, format!("pareto-{up}-vs-{across}"), title, "A mark for each design point"))
+    let title = format!("Pareto front: {} against {}", up.name(), across.name());
+    scatter.figure(caption(results, front_figure(across, up), title, "A mark for each design point"))
 }

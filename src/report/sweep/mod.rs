@@ -10,13 +10,11 @@ use serde_json::{Value, json};
 pub use columns::Columns;
 pub use summary::summary;
 
+use super::file_names::RESULT_FILES;
 use super::page::{Attachment, Page, Section};
 use super::plot::{Axis, Caption};
 use super::table::Table;
 use crate::study::sweep::{Objective, Results, Row};
-
-/// The files that hold every row.
-pub const RESULT_FILES: [&str; 2] = ["results.csv", "results.jsonl"];
 
 /// `command` is the one that ran the sweep.
 pub fn sweep_page(results: &Results, columns: &Columns, command: &str) -> Page {
@@ -78,7 +76,7 @@ fn common(results: &Results, of: impl Fn(&Row) -> String) -> Option<String> {
 
 fn caption(results: &Results, name: String, title: String, setting: &str) -> Caption {
     Caption {
-        name: name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-"),
+        name,
         title,
         cloud: common(results, summary::cloud).unwrap_or("several clouds".into()),
         order: common(results, |row| row.options.order.to_string()).unwrap_or("more than one".into()),

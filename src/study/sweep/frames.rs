@@ -8,6 +8,7 @@ use twox_hash::XxHash64;
 use super::Sweep;
 use crate::cloud::{Cloud, Request, Source};
 use crate::error::require;
+use crate::files::Manifest;
 use crate::{Error, Result};
 
 /// A cloud that has been read once and let go, since a folder of them need not fit in memory.
@@ -33,7 +34,10 @@ pub fn sources(sweep: &Sweep, name: &str) -> Result<Vec<Source>> {
     let listed = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listed.map_err(|cause| Error::reading(&path, cause))?;
     let is_hidden = |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    paths.retain(|path| Request::can_read(path) && !is_hidden(path) && !path.is_dir());
+    // The folder may be an --out too, and a table of results reads as a cloud.
+    let outputs = Manifest::read(&path)?;
+    let is_output = |path: &PathBuf| outputs.names().any(|name| path.ends_with(name));
+    paths.retain(|path| Request::can_read(path) && !is_hidden(path) && !path.is_dir() && !is_output(path));
     require!(!paths.is_empty(), "the folder {} holds no point-cloud file", path.display());
     paths.sort();
     let count = paths.len().min(sweep.frames.unwrap_or(usize::MAX));

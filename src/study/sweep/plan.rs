@@ -1,7 +1,7 @@
 //! From a sweep file to its points, and the distinct simulations and scores that they need.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
+use std::{ops::Range, path::PathBuf};
 
 use rayon::prelude::*;
 
@@ -30,6 +30,7 @@ pub struct Plan {
     pub grid_size: f64,
     pub(super) points: Vec<Point>,
     pub(super) frames: Vec<Frame>,
+    machine_files: Vec<PathBuf>,
     pub(super) judge: Option<Judge>,
     pub(super) seeds: usize,
     /// Each with the numbers of a point and a frame that need it.
@@ -68,9 +69,9 @@ impl Plan {
     pub fn new(sweep: Sweep, registry: &Registry, progress: &dyn Progress) -> Result<Self> {
         let grid = Grid::new(&sweep, registry)?;
         let choices = grid.choices()?;
-        if let Some(hw) = sweep.knob("hw") {
-            sweep.knobs[hw].entry.each(|hw| Config::load(&sweep.file_or_name(hw), &[""; 0]))?;
-        }
+        let files_of = |hw: &str| Ok(Config::load(&sweep.file_or_name(hw), &[""; 0])?.files().to_vec());
+        let machine_files = sweep.knob("hw").map(|hw| sweep.knobs[hw].entry.each(files_of)).transpose()?;
+        let machine_files = machine_files.unwrap_or_default().concat();
         let (frames, clouds) = read_clouds(&sweep, &choices, progress)?;
         let judge = sweep.is_scored().then(|| open_judge(&sweep, progress)).transpose()?;
         let mut defaults = Options::default();
@@ -99,7 +100,7 @@ impl Plan {
 
         let (grid_size, seeds) = (grid.size(), sweep.seeds.unwrap_or(DEFAULT_SEEDS));
         let (simulations, scorings) = (BTreeMap::new(), BTreeMap::new());
-        let mut plan = Self { sweep, grid_size, points, frames, judge, seeds, simulations, scorings };
+        let mut plan = Self { sweep, grid_size, points, frames, machine_files, judge, seeds, simulations, scorings };
         plan.list_simulations();
         plan.list_scorings(registry, build)?;
         Ok(plan)
@@ -108,6 +109,12 @@ impl Plan {
     /// All points, and those that are already known to be impossible.
     pub fn count_points(&self) -> (usize, usize) {
         (self.points.len(), self.points.iter().filter(|point| point.job.is_err()).count())
+    }
+
+    /// The sweep file, and the machine files and clouds that it names.
+    pub fn inputs(&self) -> Vec<&PathBuf> {
+        let clouds = self.frames.iter().filter_map(|frame| frame.source.file());
+        [&self.sweep.path].into_iter().chain(&self.machine_files).chain(clouds).collect()
     }
 
     /// Whether a cloud is a folder of several frames.

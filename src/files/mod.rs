@@ -1,0 +1,29 @@
+//! Reading and writing whole files, with errors that name them.
+
+mod manifest;
+mod output;
+
+use std::io::Read;
+use std::{fs::File, path::Path};
+
+pub(crate) use manifest::{Manifest, Standing};
+pub(crate) use output::{Staged, check_apart, check_writable, copy_atomically, scratch_for, write_atomically};
+
+use crate::error::require;
+use crate::{Error, Result};
+
+/// Reads a configuration file.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    const MOST_BYTES: usize = 1 << 20;
+    let mut text = String::new();
+    File::open(path)
+        .and_then(|file| decoded(file).take(MOST_BYTES as u64 + 1).read_to_string(&mut text))
+        .map_err(|cause| Error::reading(path, cause))?;
+    require!(text.len() <= MOST_BYTES, "{}: a configuration file may hold 1 MiB at most", path.display());
+    Ok(text)
+}
+
+/// Turns a text file's bytes into UTF-8, as its byte-order mark directs.
+pub(crate) fn decoded(bytes: impl Read) -> impl Read {
+    encoding_rs_io::DecodeReaderBytes::new(bytes)
+}
