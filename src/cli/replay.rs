@@ -10,7 +10,7 @@ use super::terminal::Bar;
 use crate::report::Subject;
 use crate::{Result, report, study};
 
-/// Times memory traces: Valgrind lackey, Dinero, or those that `run --trace` wrote
+/// Times memory traces: Valgrind lackey, Dinero, plain lists of reads and writes, or those that `run --trace` wrote
 #[derive(Args)]
 #[command(after_help = "Examples:
   valgrind --tool=lackey --trace-mem=yes --log-file=ls.lackey ls
@@ -20,6 +20,9 @@ pub struct Replay {
     /// Plain or gzipped. File i runs on GPE i; a trace of tilesim's holds all its cores
     #[arg(value_name = "TRACE", required = true)]
     traces: Vec<PathBuf>,
+    /// Of the addresses, 10 or 16, for a trace such as `r 1000` that does not show it
+    #[arg(long, value_name = "RADIX")]
+    radix: Option<u32>,
     #[command(flatten)]
     machine: MachineOptions,
     #[command(flatten)]
@@ -31,7 +34,8 @@ impl Replay {
         let config = self.machine.config()?;
         let folder =
             self.output.claim_folder("replay", &config.files().iter().chain(&self.traces).collect::<Vec<_>>())?;
-        let replay = study::replay(&config, &self.traces, self.output.needs_observers(), &Bar::new())?;
+        let replay =
+            study::replay_in_radix(&config, &self.traces, self.radix, self.output.needs_observers(), &Bar::new())?;
         let subject = Subject::new("replay", &replay.cost);
         self.output.show(&[&replay], subject.as_slice(), &report::replayed(&replay, self.machine.name()), folder)
     }

@@ -2,24 +2,29 @@
 
 use super::{Activity, Config, Counts};
 use crate::program::Class::{self, *};
-use crate::program::WORD;
+use crate::program::{Mode, WORD};
 
 impl Counts {
     /// Fills in all that follows from the traffic so far and the instructions `executed` by class.
     pub(super) fn complete(&mut self, executed: [u64; Class::COUNT], config: &Config) {
         let sum = |classes: &[Class]| classes.iter().map(|&class| executed[class as usize]).sum::<u64>();
-        self.instructions = executed.iter().sum::<u64>() - sum(&[ExtraLoad, ExtraStore, RestOfLoad, RestOfStore]);
+        let parts = sum(&[ExtraLoad, ExtraStore, RestOfLoad, RestOfStore, WordOfLoad, WordOfStore]);
+        self.instructions = executed.iter().sum::<u64>() - parts;
         self.l1.stores = sum(&[Store, ExtraStore, RestOfStore]);
         self.l1.accesses = self.l1.stores + sum(&[Load, ExtraLoad, RestOfLoad, CopyIn]);
 
         let (l1, l2, line_bits) = (self.l1, self.l2, 8 * config.line_size as u64);
-        let [l1_pieces, l2_pieces] = [config.l1, config.l2].map(|cache| line_bits / cache.level.width as u64);
+        let [l1_pieces, l2_pieces] = [config.l1, config.l2].map(|cache| line_bits.div_ceil(cache.level.width as u64));
         // Where L1 is no cache, an access that misses leaves its banks alone.
         let (l1_served, l1_fills) = match config.l1.mode.is_cache() {
             true => (l1.accesses, l1.misses + self.prefetches.issued),
             false => (l1.hits, sum(&[CopyIn])),
         };
         let l1_stores = l1.stores - l2.stores;
+        // Only foreign traces have wider accesses, and they copy nothing into a scratchpad.
+        let words_at_l1 =
+            |class| if matches!(config.l1.mode, Mode::Off | Mode::Scratchpad) { 0 } else { sum(&[class]) };
+        let words_moved = l1.accesses + sum(&[WordOfLoad, WordOfStore]);
         let l2_pieces = if config.l2.mode.has_banks() { l2_pieces } else { 0 };
         self.activity = Activity {
             int: sum(&[Int, FloatMove, Branch]),
@@ -28,11 +33,11 @@ impl Counts {
             float_mul: sum(&[FloatMul]),
             float_div: sum(&[FloatDiv]),
             words: sum(&[Spill, Sync, Push, Pop, Barrier]),
-            l1_reads: l1_served - l1_stores + l1.write_backs_out * l1_pieces,
-            l1_writes: l1_stores + l1_fills * l1_pieces,
+            l1_reads: l1_served - l1_stores + words_at_l1(WordOfLoad) + l1.write_backs_out * l1_pieces,
+            l1_writes: l1_stores + words_at_l1(WordOfStore) + l1_fills * l1_pieces,
             l2_reads: (l2.accesses - l2.stores + l2.write_backs_out) * l2_pieces,
             l2_writes: (l2.stores + l2.write_backs_in + l2.misses) * l2_pieces,
-            l1_crossbar_bits: if config.l1.mode.is_divided() { 0 } else { l1.accesses * 8 * WORD as u64 },
+            l1_crossbar_bits: if config.l1.mode.is_divided() { 0 } else { words_moved * 8 * WORD as u64 },
             l2_crossbar_bits: (l2.accesses + l2.write_backs_in) * line_bits,
         };
     }

@@ -119,6 +119,8 @@ counts! {
         merged: u64,
         /// Accesses that sent for their line.
         misses: u64,
+        /// Lines, clean or dirty, that had to make room for another.
+        evictions: u64,
         /// Dirty lines taken from the level above.
         write_backs_in: u64,
         /// Dirty lines sent to the level below.

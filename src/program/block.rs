@@ -51,10 +51,14 @@ pub enum Class {
     RestOfLoad,
     /// In a foreign trace: the part of the store before that lies in the next line.
     RestOfStore,
+    /// In a foreign trace: one more word that the load before reads in its line. It costs energy and no time.
+    WordOfLoad,
+    /// In a foreign trace: one more word that the store before writes in its line.
+    WordOfStore,
 }
 
 impl Class {
-    pub(crate) const COUNT: usize = Self::RestOfStore as usize + 1;
+    pub(crate) const COUNT: usize = Self::WordOfStore as usize + 1;
 
     /// Whether it reaches outside its core.
     pub(crate) const fn has_effect(self) -> bool {

@@ -111,6 +111,7 @@ impl<'a> Device<'a> {
     ///
     /// A launch after the first begins with [`Core::meet_all`], so waiting for the one before is paid for.
     pub fn launch(&mut self, kernel: &impl Kernel) -> Result<()> {
+        self.target.check_for_kernels()?;
         let (phase, progress) = (self.phase, self.progress);
         let progress = |done, total| progress.update(phase, done, total);
         let meet_first = std::mem::replace(&mut self.has_launched, true);

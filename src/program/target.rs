@@ -84,6 +84,13 @@ impl Target {
     pub(crate) const NATIVE: Self =
         Self { gpes: 1, gpes_per_tile: 1, line_size: 64, l1: Mode::Shared, l2: Mode::Shared, scratchpad_size: 0 };
 
+    /// Lines shorter than 16 bytes are for other tools' traces: the number of a kernel's line must fit 32 bits.
+    pub(crate) fn check_for_kernels(&self) -> crate::Result<()> {
+        let size = self.line_size;
+        crate::error::require!(size >= 16, "line_size = {size} is for other tools' traces; a kernel needs 16 or more");
+        Ok(())
+    }
+
     /// Tiles in use.
     pub fn tiles(&self) -> usize {
         self.gpes.div_ceil(self.gpes_per_tile)

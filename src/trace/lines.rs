@@ -20,6 +20,8 @@ pub struct Lines {
     line: Range<usize>,
     next: usize,
     number: u64,
+    /// One of Valgrind's messages, which start as `==123==` does, has been skipped.
+    pub is_from_valgrind: bool,
     /// Of the file, before unpacking.
     bytes_read: Rc<Cell<u64>>,
     bytes: u64,
@@ -44,7 +46,17 @@ impl Lines {
                 true => Box::new(files::decoded(flate2::bufread::MultiGzDecoder::new(file))),
                 false => Box::new(files::decoded(file)),
             };
-            Ok(Self { path: path.into(), text, buffer: Vec::new(), line: 0..0, next: 0, number: 0, bytes_read, bytes })
+            Ok(Self {
+                path: path.into(),
+                text,
+                buffer: Vec::new(),
+                line: 0..0,
+                next: 0,
+                number: 0,
+                is_from_valgrind: false,
+                bytes_read,
+                bytes,
+            })
         };
         open().map_err(|cause| Error::reading(path, cause))
     }
@@ -67,6 +79,7 @@ impl Lines {
             if !matches!(self.line(), [] | [b'#', ..] | [b'=', b'=', ..] | [b'-', b'-', ..] | [b'*', b'*', ..]) {
                 return Ok(true);
             }
+            self.is_from_valgrind |= matches!(self.line(), [b'=', b'=', b'0'..=b'9', ..]);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Trace files to and from operations. `docs/traces.md` describes the formats.
 
 mod blocks;
+mod conflicts;
 mod foreign;
 mod lines;
 mod playback;
@@ -9,6 +10,7 @@ mod records;
 
 use std::path::Path;
 
+pub use conflicts::{ConflictDetector, WriteConflicts};
 pub use recorder::Recorder;
 
 use crate::Result;
@@ -31,8 +33,14 @@ enum Kind {
 }
 
 impl Traces {
-    /// One trace that a [`Recorder`] wrote, or a lackey or Dinero trace for each GPE. Any may be gzipped.
+    /// One trace that a [`Recorder`] wrote, or another tool's trace for each GPE. Any may be gzipped.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        Self::open_in_radix(paths, None)
+    }
+
+    /// The same, where the addresses in other tools' traces are known to have the `radix` 10 or 16.
+    pub fn open_in_radix(paths: &[impl AsRef<Path>], radix: Option<u32>) -> Result<Self> {
+        require!(matches!(radix, None | Some(10 | 16)), "--radix is 10 or 16");
         require!(!paths.is_empty(), "name at least one trace");
         let mut foreign = Vec::new();
         for path in paths {
@@ -46,9 +54,12 @@ impl Traces {
                     "{}: tilesim's own trace holds every core; replay it alone",
                     path.as_ref().display()
                 );
+                if radix == Some(10) {
+                    return Err(lines.error("tilesim's own trace is hexadecimal; leave --radix out"));
+                }
                 return Playback::open(lines).map(|playback| Self(Kind::Own(Box::new(playback))));
             }
-            foreign.push(Foreign::open(lines)?);
+            foreign.push(Foreign::open(lines, radix)?);
         }
         Ok(Self(Kind::Foreign(foreign)))
     }

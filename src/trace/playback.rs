@@ -5,7 +5,7 @@ use std::{cell::RefCell, collections::VecDeque};
 use super::lines::{Lines, take_number};
 use super::{VERSION, blocks};
 use crate::error::{mistake, require};
-use crate::program::{self, Allocation, Block, Class, CoreId, Launch, NEAR_ADDRESSES, Op, Queue, Target, Timer};
+use crate::program::{self, Allocation, Block, Class, CoreId, Launch, Mode, NEAR_ADDRESSES, Op, Queue, Target, Timer};
 use crate::{Progress, Result};
 
 /// Read for cores that cannot run them yet: 256 MiB.
@@ -54,6 +54,7 @@ impl Playback {
     }
 
     pub fn replay(mut self, timer: &mut dyn Timer, progress: &dyn Progress) -> Result<()> {
+        timer.target().check_for_kernels()?;
         check_fit(self.target, timer.target()).map_err(|error| self.lines.error(error))?;
         let mut arrays = Vec::new();
         while let Some(phase) = self.next_launch(timer, &mut arrays)? {
@@ -85,7 +86,7 @@ impl Playback {
                 "finish" => return Ok(None),
                 "block" => self.declare_block(rest),
                 "array" => read_array(rest, arrays.last()).map(|array| arrays.push(array)),
-                "reconfigure" => reconfigure(rest, timer),
+                "reconfigure" => reconfigure(rest, self.target, timer).map(|target| self.target = target),
                 _ => Err(mistake!("in tilesim's format, array, block, launch, reconfigure or finish comes here")),
             };
             followed.map_err(|error| self.lines.error(error))?;
@@ -205,20 +206,30 @@ fn read_array(text: &'static str, previous: Option<&Allocation>) -> Result<Alloc
     Ok(Allocation { name, addresses: start..end, first: first as usize, element_size: element_size.max(1) as usize })
 }
 
-fn reconfigure(text: &'static str, timer: &mut dyn Timer) -> Result<()> {
+/// Repeats the change from the recorded target `before`, and returns the new one. A level that it left alone keeps its mode.
+fn reconfigure(text: &'static str, before: Target, timer: &mut dyn Timer) -> Result<Target> {
     let (target, phase) = text.split_at(text.find('}').map_or(0, |end| end + 1));
-    let target = read_target(target)?;
-    timer.reconfigure(phase.trim(), target.l1, target.l2)?;
-    check_fit(target, timer.target())
+    let (after, offered) = (read_target(target)?, timer.target());
+    let next_mode = |level, from: Mode, to: Mode, here: Mode| {
+        require!(
+            from == to || from == here,
+            "it changes {level}.mode from {from} to {to}, and this machine's is {here}; set that key, or record it again"
+        );
+        Ok(if from == to { here } else { to })
+    };
+    let (l1, l2) =
+        (next_mode("l1", before.l1, after.l1, offered.l1)?, next_mode("l2", before.l2, after.l2, offered.l2)?);
+    timer.reconfigure(phase.trim(), l1, l2)?;
+    check_fit(after, timer.target()).map(|()| after)
 }
 
-/// A kernel's flushes and copies depend on its target. Without those that another needs, a replay would look too fast.
+/// A kernel's flushes and copies depend on its target, so on another a replay would time work that it would not do.
 fn check_fit(recorded: Target, offered: Target) -> Result<()> {
     let shape = |target: Target| (target.gpes, target.gpes_per_tile.min(target.gpes));
     let fits = shape(recorded) == shape(offered)
         && (recorded.is_coherent() && offered.is_coherent()
             || (recorded.l1, recorded.l2, recorded.line_size) == (offered.l1, offered.l2, offered.line_size)
-                && recorded.scratchpad_size <= offered.scratchpad_size);
+                && recorded.scratchpad_size == offered.scratchpad_size);
     let describe = |Target { gpes_per_tile, line_size, l1, l2, scratchpad_size, .. }| {
         let size = if scratchpad_size > 0 { format!(" of {scratchpad_size} bytes") } else { String::new() };
         format!("gpes_per_tile = {gpes_per_tile}, line_size = {line_size}, l1.mode = {l1}{size} and l2.mode = {l2}")

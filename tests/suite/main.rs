@@ -11,6 +11,7 @@ mod machine;
 mod model;
 mod outputs;
 mod plain;
+mod replay;
 mod report;
 mod support;
 mod sweep;

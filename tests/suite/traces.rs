@@ -28,6 +28,7 @@ fn a_recorded_run_replays_to_the_same_cycles_and_counters() {
         let instruments = Instruments { explain: true, check: false, trace: Some(&path) };
         let run = simulate_with(instruments, &config, gpes, &input, &stage, &()).unwrap();
         let replayed = replay(&config, &[path], true, &()).unwrap();
+        assert_eq!(replayed.write_conflicts, None);
         assert_eq!(serde_json::to_string(&replayed.cost).unwrap(), serde_json::to_string(&run.cost).unwrap());
     });
 }
@@ -87,7 +88,7 @@ fn a_bad_line_is_named_with_its_file_and_likely_format() {
         ("I  400,3\n L 10zz,4\n", ["line 2", "likely lackey"]),
         ("I  400,3\n\nr 1000 4\n", ["line 3", "looks like extended Dinero"]),
         ("0 1000\n7 1000\n", ["line 2", "likely Dinero"]),
-        ("r 1000\n", ["line 1", "likeliest is extended Dinero"]),
+        ("r 1000 zz\n", ["line 1", "likeliest is extended Dinero"]),
         (" L 1000,0\n", ["line 1", "0 bytes"]),
         (" L ffffffffffffffff,8\n", ["line 1", "below 2^64"]),
         (" L 1ffffffffffffffff,8\n", ["line 1", "lackey"]),

@@ -183,7 +183,7 @@ impl Config {
             return Err(settings.blame(&["tiles", "gpes_per_tile"], error));
         }
         let line_size = settings.get("line_size", |text| {
-            let bytes = size(text, 16..=4096)?;
+            let bytes = size(text, 2..=4096)?;
             require!(
                 bytes.is_power_of_two(),
                 "{bytes} is not a power of two; the nearest valid is {}",

@@ -147,8 +147,7 @@ impl<T: Copy> Level<T> {
         } else if let Some(waiter) = waiters.iter_mut().find(|waiter| waiter.line == home.line) {
             waiter.writes = true;
         } else {
-            let victim = self.tags.install(home, true, false);
-            return self.see_off(victim);
+            return self.install(home, true, false);
         }
         None
     }
@@ -185,17 +184,24 @@ impl<T: Copy> Level<T> {
             }
         };
         if bank.waiters.len() + bank.free_mshrs == self.config.mshrs {
-            // Nothing has merged, so there is one waiter and no order to keep.
-            let only =
+            // Nothing has merged. Where nothing can, each waiter for this line has its own fetch, and those end in order.
+            let oldest =
                 bank.waiters.iter().position(|waiter| waiter.line == home.line).expect("only a missed line is filled");
-            serve(&bank.waiters.swap_remove(only));
+            serve(&bank.waiters.remove(oldest));
         } else {
             bank.waiters.extract_if(.., |waiter| waiter.line == home.line).for_each(|waiter| serve(&waiter));
         }
         bank.free_mshrs += 1;
         let admit_at = if bank.free_mshrs == 1 { self.reopen(home.bank) } else { None };
-        let victim = if is_cache { self.tags.install(home, is_dirty, is_unused) } else { None };
-        Fill { victim: self.see_off(victim), admit_at }
+        Fill { victim: if is_cache { self.install(home, is_dirty, is_unused) } else { None }, admit_at }
+    }
+
+    /// Returns the dirty line that has to make room, if any.
+    #[inline(always)]
+    fn install(&mut self, home: Home, is_dirty: bool, is_unused: bool) -> Option<Line> {
+        let victim = self.tags.install(home, is_dirty, is_unused);
+        self.counts.evictions += u64::from(victim.is_some());
+        self.see_off(victim)
     }
 
     #[inline(always)]

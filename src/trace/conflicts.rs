@@ -1,0 +1,129 @@
+//! Finds the lines that cores write through two caches that are not kept coherent.
+//!
+//! Each cache would write its own copy of such a line back whole, and the later copy would undo the other's stores.
+//! The timing model holds no data, so it cannot notice.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use crate::Result;
+use crate::program::{Class, CoreId, Execution, Launch, Mode, Op, Target, Timer, WORD, watched};
+
+/// Lines whose data real hardware could lose.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct WriteConflicts {
+    /// How many there are.
+    pub lines: usize,
+    /// Where the lowest starts, in hexadecimal.
+    pub first_address: String,
+    /// Two cores that write it, such as `GPE 0`.
+    pub cores: [String; 2],
+}
+
+/// Passes operations on to a machine, and notes their [`WriteConflicts`].
+pub struct ConflictDetector<'a> {
+    machine: &'a mut dyn Timer,
+    /// Two writers, by the line's address.
+    conflicts: BTreeMap<u64, [CoreId; 2]>,
+    last_stores: FxHashMap<u64, Store>,
+    cores: Vec<CoreState>,
+}
+
+/// A cache that only some cores use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cache {
+    L1(usize),
+    L2(usize),
+}
+
+struct Store {
+    core: CoreId,
+    cache: Cache,
+    /// The core that has flushed the line since, and how many signals it had sent by then.
+    flush: Option<(CoreId, u64)>,
+}
+
+#[derive(Clone, Default)]
+struct CoreState {
+    /// Its pushes, barriers and ends so far. No other core can know of its flush before the next.
+    signals: u64,
+    /// The addresses of the lines in its scratchpad.
+    scratchpad: FxHashSet<u64>,
+}
+
+impl<'a> ConflictDetector<'a> {
+    /// Watches all that `machine` is given from now on.
+    pub fn new(machine: &'a mut dyn Timer) -> Self {
+        let cores = vec![CoreState::default(); machine.target().cores()];
+        Self { machine, conflicts: BTreeMap::new(), last_stores: FxHashMap::default(), cores }
+    }
+
+    /// What it has found, if anything.
+    pub fn conflicts(&self) -> Option<WriteConflicts> {
+        let (address, cores) = self.conflicts.first_key_value()?;
+        let cores = cores.map(|core| self.target().name_of(core));
+        Some(WriteConflicts { lines: self.conflicts.len(), first_address: format!("{address:#x}"), cores })
+    }
+}
+
+impl Timer for ConflictDetector<'_> {
+    fn target(&self) -> Target {
+        self.machine.target()
+    }
+
+    fn time(&mut self, launch: Launch, execution: &mut dyn Execution) -> Result<()> {
+        let (target, Self { machine, conflicts, last_stores, cores }) = (self.target(), self);
+        if target.is_coherent() {
+            return machine.time(launch, execution);
+        }
+        let mut follow = |core: CoreId, class, address: u64| {
+            let line = address & !(target.line_size as u64 - 1);
+            match class {
+                Class::Store | Class::ExtraStore | Class::RestOfStore => {
+                    let Some(cache) = cache_of(target, core, cores[core].scratchpad.contains(&line)) else { return };
+                    let Some(last) = last_stores.insert(line, Store { core, cache, flush: None }) else { return };
+                    let is_handed_over = last.flush.is_some_and(|(core, signals)| cores[core].signals > signals);
+                    if last.core != core && last.cache != cache && !is_handed_over {
+                        conflicts.entry(line).or_insert([core.min(last.core), core.max(last.core)]);
+                    }
+                }
+                Class::Flush | Class::Invalidate | Class::CopyOut => {
+                    let last = last_stores.get_mut(&line);
+                    if let Some(last) = last.filter(|last| target.view_of(last.core) == target.view_of(core)) {
+                        last.flush.get_or_insert((core, cores[core].signals));
+                    }
+                }
+                Class::Push | Class::Barrier => cores[core].signals += 1,
+                Class::CopyIn => _ = cores[core].scratchpad.insert(line),
+                Class::Discard => cores[core].scratchpad.clear(),
+                _ => {}
+            }
+        };
+        let watch = |core, ops: &[Op], _| {
+            for op in ops.iter().filter(|op| op.block.effect().is_some()) {
+                let effects = op.block.instructions().filter(|instruction| instruction.class.has_effect());
+                effects.zip(0..).for_each(|(effect, word)| follow(core, effect.class, op.operand + word * WORD as u64));
+            }
+        };
+        machine.time(launch, &mut watched(execution, watch))?;
+        cores.iter_mut().for_each(|core| core.signals += 1);
+        Ok(())
+    }
+
+    /// A change of mode writes every line back.
+    fn reconfigure(&mut self, phase: &'static str, l1: Mode, l2: Mode) -> Result<()> {
+        self.last_stores.clear();
+        self.machine.reconfigure(phase, l1, l2)
+    }
+}
+
+/// Where a store by `core` stays, unless all cores see it there.
+fn cache_of(target: Target, core: CoreId, is_in_scratchpad: bool) -> Option<Cache> {
+    if target.l1.is_cache() || is_in_scratchpad {
+        return Some(Cache::L1(target.l1_of(core)));
+    }
+    (target.l2 == Mode::Private).then(|| Cache::L2(target.l2_of(core)))
+}
