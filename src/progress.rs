@@ -16,16 +16,27 @@ impl Progress for () {
 pub(crate) struct Tally<'a> {
     progress: &'a dyn Progress,
     task: &'a str,
+    steps: AtomicUsize,
     done: AtomicUsize,
     total: usize,
 }
 
 impl<'a> Tally<'a> {
+    /// `total` is the weight of all steps together.
     pub fn new(progress: &'a dyn Progress, task: &'a str, total: usize) -> Self {
-        Self { progress, task, done: AtomicUsize::new(0), total }
+        progress.update(task, 0, total);
+        Self { progress, task, steps: AtomicUsize::new(0), done: AtomicUsize::new(0), total }
     }
 
     pub fn step(&self) {
-        self.progress.update(self.task, self.done.fetch_add(1, Ordering::Relaxed) + 1, self.total);
+        self.step_by(1);
+    }
+
+    pub fn step_by(&self, weight: usize) {
+        let done = self.done.fetch_add(weight, Ordering::Relaxed) + weight;
+        // The threads' first steps end together, so the first alone would suggest far too slow a pace.
+        if self.steps.fetch_add(1, Ordering::Relaxed) + 1 >= rayon::current_num_threads() || done == self.total {
+            self.progress.update(self.task, done, self.total);
+        }
     }
 }

@@ -93,6 +93,7 @@ impl LabKey {
             }
             rows[first..].sort_by(|a: &Vec<String>, b| a[1].cmp(&b[1]));
         }
+        drop(bar);
         let header = ["seed", "question", "asked", "answer"].map(Into::into).into();
         files::write_atomically(&self.out, &Table { header, rows, ..Table::default() }.csv())?;
         print_lines([format!("The answers for {} are in {}", counted(seeds.len(), "seed"), self.out.display())])

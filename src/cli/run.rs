@@ -62,8 +62,10 @@ impl Run {
 
         let instruments =
             Instruments { explain: self.output.needs_observers(), check: self.check, trace: self.trace.as_deref() };
-        let runs = stages.iter().map(|stage| simulate_with(instruments, &config, gpes, &input, stage, &Bar::new()));
+        let bar = Bar::new();
+        let runs = stages.iter().map(|stage| simulate_with(instruments, &config, gpes, &input, stage, &bar));
         let runs: Vec<_> = runs.collect::<Result<_>>()?;
+        drop(bar);
         let subjects: Vec<_> = runs.iter().filter_map(|run| Subject::new(&run.sampler, &run.cost)).collect();
         let setting = Setting {
             input: input.facts.cloud,

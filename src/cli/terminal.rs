@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use crate::{Error, Progress, Result};
@@ -28,26 +30,98 @@ pub fn note(text: impl Display) {
     writeln!(io::stderr(), "{text}").ok();
 }
 
-/// Shows on a terminal only, and clears itself when dropped.
-pub struct Bar(pub ProgressBar);
+/// Shows on a terminal only, and clears itself when dropped. Anywhere, it says when the work will take over a minute.
+pub struct Bar(pub ProgressBar, Instant, Mutex<Pace>);
 
 impl Bar {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{msg:18} {wide_bar} {percent:>3}% {elapsed:>4}")
+        let style = ProgressStyle::with_template("{msg:18} {wide_bar} {percent:>3}% {elapsed:>4}, ETA {eta:>3}")
             .expect("the template is valid");
-        Self(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
+        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+        Self(bar, Instant::now(), Mutex::default())
     }
 }
 
 impl Progress for Bar {
     fn update(&self, task: &str, done: usize, total: usize) {
-        if self.0.is_hidden() {
-            return;
+        let (Self(bar, start, _), mut pace) = (self, self.2.lock().expect("no update panics"));
+        if pace.restart_if_new(start.elapsed(), task, done, total) {
+            bar.set_length(total as u64);
+            bar.set_message(task.to_string());
+            bar.set_position(done as u64);
+            bar.reset_eta();
         }
-        if self.0.length() != Some(total as u64) || self.0.message() != task {
-            self.0.set_length(total as u64);
-            self.0.set_message(task.to_string());
+        bar.set_position(done as u64);
+        if let Some(left) = pace.wait_to_announce(start.elapsed(), done) {
+            let left = HumanDuration(left);
+            bar.suspend(|| {
+                note(format_args!("This is a long run: at its pace so far, {task} will take about {left} more."))
+            });
         }
-        self.0.set_position(done as u64);
+    }
+}
+
+/// How fast the current task goes. Times count from the start of the first.
+#[derive(Default)]
+struct Pace {
+    task: String,
+    total: usize,
+    /// The time and the steps done at the task's first update.
+    first: (Duration, usize),
+    is_announced: bool,
+    is_any_announced: bool,
+}
+
+impl Pace {
+    const LONG: Duration = Duration::from_secs(60);
+    /// How long to watch a task before trusting its rate.
+    const TRIAL: Duration = Duration::from_secs(2);
+
+    /// Returns whether another task has begun, or the same one anew.
+    fn restart_if_new(&mut self, now: Duration, task: &str, done: usize, total: usize) -> bool {
+        let is_new = (task, total) != (&self.task, self.total) || done <= self.first.1;
+        if is_new {
+            (self.task, self.total, self.first, self.is_announced) = (task.into(), total, (now, done), false);
+        }
+        is_new
+    }
+
+    /// The time that the task has left, the first time that this makes it, or all tasks so far together, long.
+    fn wait_to_announce(&mut self, now: Duration, done: usize) -> Option<Duration> {
+        let (watched, steps) = (now - self.first.0, done - self.first.1);
+        if self.is_announced || watched < Self::TRIAL {
+            return None;
+        }
+        let left = watched.mul_f64(self.total.saturating_sub(done) as f64 / steps as f64);
+        self.is_announced =
+            left > Self::LONG || !self.is_any_announced && left > Self::TRIAL && now + left > Self::LONG;
+        self.is_any_announced |= self.is_announced;
+        self.is_announced.then_some(left)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Duration, Pace};
+
+    /// The second of each announcement and the seconds that it gives, for tasks that take a step a second.
+    fn announcements(tasks: &[(&str, usize)]) -> Vec<(u64, u64)> {
+        let (mut pace, mut now, mut said) = (Pace::default(), Duration::ZERO, Vec::new());
+        for &(task, total) in tasks {
+            for done in 0..total {
+                pace.restart_if_new(now, task, done, total);
+                said.extend(pace.wait_to_announce(now, done).map(|left| (now.as_secs(), left.as_secs())));
+                now += Duration::from_secs(1);
+            }
+        }
+        said
+    }
+
+    #[test]
+    fn only_work_of_over_a_minute_is_announced_and_only_once() {
+        assert_eq!(announcements(&[("sampling", 59)]), []);
+        assert_eq!(announcements(&[("sampling", 61)]), [(2, 59)]);
+        assert_eq!(announcements(&[("sampling", 40), ("sampling", 40), ("grouping", 40)]), [(42, 38)]);
+        assert_eq!(announcements(&[("sampling", 600), ("grouping", 100)]), [(2, 598), (602, 98)]);
     }
 }

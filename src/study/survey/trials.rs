@@ -60,8 +60,8 @@ pub(super) fn run_all(
     // The largest start first, so that no thread is left with one at the end.
     distinct.sort_by_cached_key(|trial| (Reverse(trial.points), trial.clone()));
     distinct.dedup();
-    let tally = Tally::new(progress, "simulating", distinct.len());
-    let run = |trial| (trial, Trial::run(trial, brief, cloud).inspect(|_| tally.step()));
+    let tally = Tally::new(progress, "simulating", distinct.iter().map(|trial| trial.points).sum());
+    let run = |trial| (trial, Trial::run(trial, brief, cloud).inspect(|_| tally.step_by(trial.points)));
     let outcomes: BTreeMap<&Trial, Result<Finding>> = distinct.iter().par_bridge().map(run).collect();
 
     let (mut findings, mut left_out) = (BTreeMap::new(), Vec::new());
