@@ -64,6 +64,38 @@ fn a_claim_shows_the_figure_that_run_gives_or_says_that_it_is_untested() {
 }
 
 #[test]
+fn a_reason_is_given_only_where_the_runs_support_it() {
+    let verdicts = |options: &str| {
+        let scratch = Scratch::new();
+        scratch.output(&format!("report {SMALL} {QUICK} --only claims --out claims {options}"));
+        let page = read(&scratch, "claims/index.html");
+        ["Latency of FPS", "NPDU with k = 8 over FPS", "NPDU on 16 GPEs", "(M = 32) over FPS"]
+            .map(|claim| page.lines().find(|line| line.contains(claim)).unwrap().to_string())
+    };
+    let unexplained = |row: &String| row.contains("Differs. These runs do not show why.");
+    let [latency, ..] = verdicts("--set clock_mhz=10");
+    assert!(unexplained(&latency), "{latency}");
+    // 17 ms at 2 GHz on 16 GPEs, over 2,048 × 512 distances.
+    let [latency, ..] = verdicts("--set clock_mhz=2000");
+    assert!(latency.contains("At 2,000 MHz") && latency.contains("519 cycles"), "{latency}");
+    // Messages, and not the scan, are what bounds NPDU here.
+    let [_, npdu, scaling, both] = verdicts("--set queue.latency=500");
+    assert!(unexplained(&npdu) && unexplained(&both) && scaling.contains("round of messages"), "{npdu}{scaling}{both}");
+}
+
+#[test]
+#[cfg(feature = "model")]
+fn the_claim_on_kmeans_names_the_model_that_scored_it() {
+    let scratch = Scratch::new();
+    scratch.output(&format!("report {SMALL} {QUICK} --only claims --out claims"));
+    let page = read(&scratch, "claims/index.html");
+    assert!(page.lines().find(|line| line.contains("k-means scores below")).unwrap().contains("for transformer-rooms"));
+    let (others, kmeans) = page.split_once("The claim on k-means is in").unwrap();
+    assert!(others.rsplit("claims on accuracy are in").next().unwrap().contains("for pointnet2-rooms"));
+    assert!(kmeans.split('.').next().unwrap().contains("for transformer-rooms"));
+}
+
+#[test]
 fn curves_stop_at_the_size_of_a_tiny_cloud_and_chip() {
     let scratch = Scratch::new();
     for points in [1, 20] {

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod speed;
+mod speed_reasons;
 
 use super::text;
 use crate::report::page::Section;
@@ -20,8 +21,13 @@ struct Claim {
     subject: &'static str,
     paper: &'static str,
     ours: Ours,
-    /// What accounts for a difference.
-    why: &'static str,
+    /// What accounts for a difference, where the runs support it.
+    why: Option<String>,
+}
+
+/// `reason`, if the runs that could support it exist and do.
+fn given(is_supported: Option<bool>, reason: &str) -> Option<String> {
+    is_supported?.then(|| reason.into())
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,19 +60,13 @@ pub fn section(survey: &Survey, findings: &[Finding]) -> Section {
     table.column("here", &claims, |claim| claim.ours.as_ref().map_or("-".into(), |(figure, _)| figure.clone()));
     table.column("verdict", &claims, |claim| match claim.ours {
         Some((_, Verdict::Agrees)) => "Agrees.".into(),
-        Some((_, Verdict::Differs)) => format!("Differs. {}", claim.why),
+        Some((_, Verdict::Differs)) => {
+            format!("Differs. {}", claim.why.as_deref().unwrap_or("These runs do not show why."))
+        }
         Some((_, Verdict::Unclear)) => "Within the noise.".into(),
         None => "Not tested with this cloud, machine or build.".into(),
     });
-    let task = findings.iter().find_map(|finding| finding.score.as_ref().zip(finding.task.as_ref()));
-    table.notes.extend(task.map(|(score, (_, model))| {
-        format!(
-            "Accuracy is in points of {}, ± one standard error, for {} The paper scores a full-size PointNet++ on ShapeNet \
-             parts, ModelNet40 and S3DIS, so a claim that fails here is not thereby refuted there.",
-            score.metric_name(),
-            crate::report::scores::task(score, model)
-        )
-    }));
+    table.notes.extend(accuracy::notes(findings));
     table
         .notes
         .push("The paper's share of FPS in inference time was measured on a GPU, which tilesim does not model.".into());

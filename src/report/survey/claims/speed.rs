@@ -6,87 +6,101 @@ use crate::report::survey::timing::{NPDU, NPDU_AFPS};
 use crate::study::Run;
 use crate::study::survey::{Finding, GPES, LARGE, POINTS, SAMPLES};
 
-const SLOWER_KERNEL: &str = "At 1 GHz the paper's FPS would spend 260 cycles of a core on each distance. Ours is a compiled \
-    loop of about 20 instructions, and gem5 times that loop as we do. The paper's kernel, core and clock are not public.";
-const SCAN_REMAINS: &str = "NPDU still scans every distance for the farthest, which bounds its gain. The rest depends on what \
-    a miss costs FPS, and the paper does not give its memory's latency.";
+pub(super) const WITH_AND_WITHOUT_NPDU: [(&str, &str); 2] =
+    [("npdu-afps:m=8,k=8", "afps:m=8"), (NPDU_AFPS, "afps:m=32")];
 
 /// The runs at the paper's sizes.
-struct Runs<'a>(&'a [Finding]);
+pub(super) struct Runs<'a>(&'a [Finding]);
 
 pub fn claims(findings: &[Finding]) -> Vec<Claim> {
     let runs = Runs(findings);
     let claim = |place, subject, paper, ours, why| Claim { place, subject, paper, ours, why };
     vec![
-        claim("Figure 4", "Latency of FPS", "17 ms", runs.latency("fps", POINTS, 17e-3), SLOWER_KERNEL),
+        claim("Figure 4", "Latency of FPS", "17 ms", runs.latency("fps", POINTS, 17e-3), runs.shorter_loop(17e-3)),
         claim(
             "Figure 4",
             "AFPS with M = 32 over FPS",
             "29.8×",
             runs.gain("afps:m=32", POINTS, 29.8),
-            "The work falls by M. The rest is what FPS spends on messages and misses, which depends on the machine.",
+            runs.gain_beyond_the_work(),
+        ),
+        claim("Figure 4", "AFPS gains little beyond M = 16", "it saturates", runs.saturation(), runs.no_messages()),
+        claim(
+            "Figure 5",
+            "NPDU with k = 8 over FPS, 2K points",
+            "2×",
+            runs.gain(NPDU, POINTS, 2.0),
+            runs.scan_remains(NPDU, POINTS, 2.0),
         ),
         claim(
-            "Figure 4",
-            "AFPS gains little beyond M = 16",
-            "it saturates",
-            runs.saturation(),
-            "The paper blames messages to the control core. Here a GPE that has whole sectors sends none, so time keeps \
-             falling with the work.",
+            "Figure 5",
+            "The same, 8K points",
+            "about 11×",
+            runs.gain(NPDU, 8192, 11.0),
+            runs.scan_remains(NPDU, 8192, 11.0),
         ),
-        claim("Figure 5", "NPDU with k = 8 over FPS, 2K points", "2×", runs.gain(NPDU, POINTS, 2.0), SCAN_REMAINS),
-        claim("Figure 5", "The same, 8K points", "about 11×", runs.gain(NPDU, 8192, 11.0), SCAN_REMAINS),
         claim(
             "Figure 5",
             "At 8K points the L1 hit rate falls for FPS, and holds for NPDU",
             "yes",
             runs.hit_rates(),
-            "FPS keeps 16 bytes for each point and NPDU scans 4 of them, so it takes an L1 between 32 and 128 KiB.",
+            runs.l1_outside_the_range(),
         ),
         claim(
             "Figure 5",
             "NPDU's gain shrinks from 8K to 16K points",
             "yes",
             runs.shrinking(),
-            "The gain falls only once the distances that NPDU scans overflow L1 too. At 16K points they take 64 KiB.",
+            runs.distances_still_fit(),
         ),
         claim(
             "Figure 7",
             "What NPDU saves of AFPS's time (M = 8, k = 8; M = 32, k = 16)",
             "30 to 50%",
             runs.savings(),
-            "The saving is the share of distance updates in an iteration, less what the window and the scan cost. It turns on \
-             the instructions of each loop, which the paper does not give.",
+            runs.saving_follows_instructions(),
         ),
         claim(
             "Table III",
             "NPDU on 16 GPEs over 1",
             "13.72×",
             runs.scaling(NPDU).map(|gain| (times(gain), Verdict::near(gain, 13.72))),
-            "Our scan is short, so the round of messages for each pick is a larger share of the time.",
+            runs.messages_limit_scaling(13.72),
         ),
         claim(
             "Table III",
             "NPDU with AFPS, for each doubling of GPEs up to 16",
             "about 2×",
             runs.scaling(NPDU_AFPS).map(|gain| gain.powf(0.25)).map(|gain| (times(gain), Verdict::near(gain, 2.0))),
-            "The job is so short that cold misses, which more cores do not remove, take much of it.",
+            runs.misses_limit_scaling(),
         ),
         claim(
             "Table IV",
             "NPDU with AFPS (M = 32) over FPS, 2K points",
             "34×",
             runs.gain(NPDU_AFPS, POINTS, 34.0),
-            "It is AFPS's gain times NPDU's saving. The paper's own figures for those two give 43 to 60×.",
+            runs.product_of_gains(),
         ),
-        claim("Table IV", "The same, 32K points", "280×", runs.gain(NPDU_AFPS, LARGE, 280.0), SCAN_REMAINS),
-        claim("Table IV", "Its latency, 32K points", "2.2 ms", runs.latency(NPDU_AFPS, LARGE, 2.2e-3), SLOWER_KERNEL),
+        claim(
+            "Table IV",
+            "The same, 32K points",
+            "280×",
+            runs.gain(NPDU_AFPS, LARGE, 280.0),
+            runs.scan_remains(NPDU_AFPS, LARGE, 280.0),
+        ),
+        claim(
+            "Table IV",
+            "Its latency, 32K points",
+            "2.2 ms",
+            runs.latency(NPDU_AFPS, LARGE, 2.2e-3),
+            runs.faster_throughout(2.2e-3, 17e-3),
+        ),
         claim(
             "Figure 8a",
             "Of the paper's samplers, random is the fastest and NPDU with AFPS the next",
             "yes",
             runs.ranking(),
-            "The order turns on set-up costs at this size; see the samplers below.",
+            None,
         ),
         claim(
             "Figure 8a",
@@ -94,29 +108,28 @@ pub fn claims(findings: &[Finding]) -> Vec<Claim> {
             "yes",
             runs.over_fps("voxel:grid=40", POINTS)
                 .map(|gain| (format!("{} as fast", times(gain)), Verdict::of(gain <= TOLERANCE))),
-            "Our voxelisation makes a few passes over the points and the grid, where FPS makes 512 over the points. The \
-             paper's is not public.",
+            runs.fewer_passes(),
         ),
     ]
 }
 
 impl Runs<'_> {
-    fn on(&self, gpes: usize, sampler: &str, points: usize) -> Option<&Run> {
+    pub(super) fn on(&self, gpes: usize, sampler: &str, points: usize) -> Option<&Run> {
         self.0.iter().map(|finding| &finding.run).find(|run| {
             (run.gpes, &*run.sampler, run.input.points, run.samples, &run.group)
                 == (gpes, sampler, points, SAMPLES, &None)
         })
     }
 
-    fn seconds(&self, sampler: &str, points: usize) -> Option<f64> {
+    pub(super) fn seconds(&self, sampler: &str, points: usize) -> Option<f64> {
         Some(self.on(GPES, sampler, points)?.total.seconds)
     }
 
-    fn over_fps(&self, sampler: &str, points: usize) -> Option<f64> {
+    pub(super) fn over_fps(&self, sampler: &str, points: usize) -> Option<f64> {
         Some(self.seconds("fps", points)? / self.seconds(sampler, points)?)
     }
 
-    fn scaling(&self, sampler: &str) -> Option<f64> {
+    pub(super) fn scaling(&self, sampler: &str) -> Option<f64> {
         Some(self.on(1, sampler, POINTS)?.total.seconds / self.seconds(sampler, POINTS)?)
     }
 
@@ -148,7 +161,8 @@ impl Runs<'_> {
 
     fn savings(&self) -> Ours {
         let saving = |both, alone| Some(1.0 - self.seconds(both, POINTS)? / self.seconds(alone, POINTS)?);
-        let savings = [saving("npdu-afps:m=8,k=8", "afps:m=8")?, saving(NPDU_AFPS, "afps:m=32")?];
+        let [first, second] = WITH_AND_WITHOUT_NPDU.map(|(both, alone)| saving(both, alone));
+        let savings = [first?, second?];
         let is_near = |saving: f64| Verdict::near(saving, saving.clamp(0.3, 0.5)) == Verdict::Agrees && saving > 0.0;
         Some((savings.map(percent).join("; "), Verdict::of(savings.into_iter().all(is_near))))
     }
