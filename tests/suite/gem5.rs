@@ -5,29 +5,34 @@ use tilesim::study::validation::{Check, Errors, Reference, check_kernels, genera
 
 use crate::support::{Touch, play};
 
-fn errors_of(checks: &[Check]) -> Errors {
+/// Holds the errors to the row of the table in the docs that starts with `rows`.
+fn assert_as_documented(rows: &str, checks: &[Check]) {
     for Check { job, gem5_cycles, cycle_error, hit_rate_error, .. } in checks {
         println!("{job:42} {gem5_cycles:>8} cycles in gem5 {cycle_error:+6.2}%, L1 hit rate {hit_rate_error:+.3}");
     }
     let errors = Errors::of(checks);
     println!("{errors:.2?}");
-    errors
+    let row = include_str!("../../docs/validation.md").lines().find(|line| line.starts_with(&format!("| {rows}")));
+    let figure = |cell: &str| cell.trim().trim_end_matches("%").trim_end_matches(" points").parse::<f64>().ok();
+    let stated: Vec<f64> = row.unwrap().split('|').filter_map(figure).collect();
+    assert_eq!(stated.len(), 4);
+    for (ours, stated) in [errors.median, errors.mean, errors.worst, errors.worst_hit_rate].into_iter().zip(stated) {
+        assert!((ours - stated).abs() <= 0.1 * stated + 0.02, "{errors:.2?}, but docs/validation.md says {stated}");
+    }
 }
 
 #[test]
 fn kernels_on_simple_cores_match_gem5() {
     let checks = check_kernels("simple", &()).unwrap();
-    let errors = errors_of(&checks);
     assert_eq!(checks.len(), 30);
-    assert!(errors.mean <= 2.0 && errors.worst <= 5.0 && errors.worst_hit_rate <= 1.0);
+    assert_as_documented("30 kernel jobs on TimingSimpleCPU", &checks);
 }
 
 #[test]
 fn kernels_on_pipelined_cores_match_gem5() {
     let checks = check_kernels("minor", &()).unwrap();
-    let errors = errors_of(&checks);
     assert_eq!(checks.len(), 30);
-    assert!(errors.mean <= 4.0 && errors.worst <= 12.0);
+    assert_as_documented("The same on MinorCPU", &checks);
 }
 
 fn check_pattern(row: &Reference) -> Check {
@@ -53,6 +58,5 @@ fn check_pattern(row: &Reference) -> Check {
 #[test]
 fn access_patterns_on_up_to_four_tiles_match_gem5() {
     let rows = Reference::all(include_str!("../reference/traces.csv"));
-    let errors = errors_of(&rows.par_iter().map(check_pattern).collect::<Vec<_>>());
-    assert!(errors.median <= 1.0 && errors.mean <= 4.0 && errors.worst <= 30.0);
+    assert_as_documented("23 generated access patterns", &rows.par_iter().map(check_pattern).collect::<Vec<_>>());
 }
