@@ -51,19 +51,37 @@ macro_rules! require {
 
 pub(crate) use {mistake, require};
 
-/// The error for a name that is not one of `choices`, with the nearest that is.
+/// The error for a name that is not one of `choices`, with the nearest that is if any is close.
 pub(crate) fn unknown<'a>(what: &str, name: &str, choices: impl IntoIterator<Item = &'a str>) -> Error {
-    const MOST_TO_LIST: usize = 12;
-    let choices: Vec<&str> = choices.into_iter().collect();
-    let likeness = |choice: &str| strsim::normalized_damerau_levenshtein(name, choice) + strsim::jaro(name, choice);
-    match choices.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        None => mistake!("unknown {what} `{name}`; it takes none"),
-        Some(only) if choices.len() == 1 => mistake!("unknown {what} `{name}`; the only choice is `{only}`"),
-        Some(nearest) if choices.len() > MOST_TO_LIST => mistake!("unknown {what} `{name}`; did you mean `{nearest}`?"),
-        Some(nearest) => {
-            mistake!("unknown {what} `{name}`; did you mean `{nearest}`? The choices are {}", choices.join(", "))
+    const MOST_BESIDE_A_GUESS: usize = 12;
+    let (mut choices, typed): (Vec<&str>, _) = (choices.into_iter().collect(), name.trim().to_lowercase());
+    let likeness = |choice: &str| strsim::normalized_damerau_levenshtein(&typed, choice) + strsim::jaro(&typed, choice);
+    let close = choices.iter().rev().filter(|choice| is_close(&typed, choice));
+    let advice = match (&choices[..], close.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))) {
+        ([], _) => "it takes none".into(),
+        ([only], _) => format!("the only choice is `{only}`"),
+        (_, Some(nearest)) if choices.len() > MOST_BESIDE_A_GUESS => format!("did you mean `{nearest}`?"),
+        (_, Some(nearest)) => format!("did you mean `{nearest}`? The choices are {}", choices.join(", ")),
+        (_, None) => {
+            // For a key such as `l1.size`, those of its own table are enough.
+            let table = typed.find('.').map_or("", |dot| &typed[..=dot]);
+            if choices.iter().any(|choice| choice.starts_with(table)) {
+                choices.retain(|choice| choice.starts_with(table));
+            }
+            format!("the choices are {}", choices.join(", "))
         }
-    }
+    };
+    mistake!("unknown {what} `{name}`; {advice}")
+}
+
+/// Whether `typed` could be a slip of the fingers for `choice`, or a part of it.
+fn is_close(typed: &str, choice: &str) -> bool {
+    let words = |name: &str| name.split(['.', '_', '-', ' ']).map(String::from).collect::<Vec<_>>();
+    let is_like = |typed: &str, choice: &str| {
+        let slips = strsim::damerau_levenshtein(typed, choice);
+        slips <= 2 && 3 * slips <= typed.len().max(choice.len()) || typed.len() >= 3 && choice.starts_with(typed)
+    };
+    is_like(typed, choice) || words(typed).iter().all(|word| words(choice).iter().any(|other| is_like(word, other)))
 }
 
 /// Looks `name` up among named choices, in any letter case.

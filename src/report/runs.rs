@@ -19,8 +19,9 @@ pub fn setting(run: &Run, machine: &str) -> String {
     let deeper =
         run.deeper.iter().map(|level| format!(", then {}{}", count(level.indices.len()), grouped(&level.group)));
     let group = grouped(&run.group) + &deeper.collect::<String>() + if run.group.is_some() { "," } else { "" };
+    let timed = if run.group.is_some() { "sampling and grouping together" } else { "sampling alone" };
     format!(
-        "{} samples{group} from {}.\nOn {} of the {} GPEs of {machine}, at {} MHz. Latency is that of the sampling stage alone.",
+        "{} samples{group} from {}.\nOn {} of the {} GPEs of {machine}, at {} MHz. Latency is that of {timed}.",
         count(run.samples),
         cloud(&run.input),
         count(run.gpes),

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary so that burn is linked once.
 
+mod advice;
 mod check;
 mod commands;
 mod formats;

@@ -119,6 +119,7 @@ impl Layer {
             Ok(Setting { key: entry.key, value, place: entry.place })
         };
         let mut settings: Vec<Setting> = entries(text, name)?.into_iter().map(setting).collect::<Result<_>>()?;
+        require!(!settings.is_empty(), "{name}: it is empty; set a key, or write extends = \"{}\"", PRESETS[0].0);
 
         let mut take = |key| settings.iter().position(|setting| setting.key == key).map(|found| settings.remove(found));
         if let Some(Setting { value, place, .. }) = take("version") {

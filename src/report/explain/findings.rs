@@ -87,17 +87,18 @@ impl Subject<'_> {
     fn size_of(&self, name: &str, cache: &CacheConfig, level: &LevelRecord, totals: ArrayCounts) -> Option<String> {
         let (line_size, size) = (self.cost.machine.line_size, bytes(cache.capacity()));
         let needed = level.lines_needed() * line_size;
+        // A merged access, or a hit that the sets allow by luck, can lie further back than the cache is long.
+        let enough = at_least(needed.min(cache.capacity()));
         Some(match totals {
             _ if totals.accesses() == 0 => return None,
             _ if totals.compulsory == totals.accesses() => {
                 format!("No line is asked of {name} twice, so its size makes no difference here.")
             }
             ArrayCounts { capacity: 0, conflict: 0, .. } => format!(
-                "The data fits in {name}, so a larger one makes no difference here: every miss is compulsory, and {} would do where it has {size}.",
-                bytes(needed)
+                "The data fits in {name}, so a larger one makes no difference here: every miss is compulsory, and {enough} would do where it has {size}."
             ),
             ArrayCounts { capacity: 0, .. } => {
-                format!("The data would fit in {name}: it needs {} of the {size}.", bytes(needed))
+                format!("The data would fit in {name}: it needs {enough} of the {size}.")
             }
             ArrayCounts { capacity, .. } if 4 * capacity < totals.misses() => format!(
                 "A larger {name} makes little difference here: only {} of its misses are capacity misses.",
@@ -110,8 +111,8 @@ impl Subject<'_> {
                 format!(
                     "The data does not fit in {name}'s {size}: {} of its misses are capacity misses. It takes {} to halve those, and {} to end them.",
                     percent(capacity as f64 / totals.misses() as f64),
-                    bytes(halves * line_size),
-                    bytes(needed)
+                    at_least(halves * line_size),
+                    at_least(needed)
                 )
             }
         })
@@ -183,4 +184,18 @@ impl Subject<'_> {
         (prefetches.issued > 0)
             .then(|| format!("Of {issued} prefetches, {useful} were useful, {late} late and {useless} useless."))
     }
+}
+
+/// A size that is rounded up, since a cache of even a line less would not do.
+fn at_least(size: usize) -> String {
+    let unit = f64::from(1 << (10 * (size.max(1).ilog2() / 10).min(3)));
+    let value = size as f64 / unit;
+    let scale = if value < 10.0 {
+        100.0
+    } else if value < 100.0 {
+        10.0
+    } else {
+        1.0
+    };
+    bytes(((value * scale).ceil() / scale * unit) as usize)
 }
