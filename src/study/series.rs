@@ -75,8 +75,9 @@ mod tests {
             assert_eq!(series.first.is_some(), stage.group_mode.is_none());
             for config in changes.iter().filter_map(|change| Config::load(preset, &["gpes_per_tile=4", change]).ok()) {
                 let runs = [series.simulate(&config), crate::study::simulate(&config, 6, &input, stage, &())];
-                let [shared, separate] = runs.map(|run| serde_json::to_string(&run.unwrap()).unwrap());
+                let [shared, separate] = runs.map(|run| run.map(|run| serde_json::to_string(&run).unwrap()).ok());
                 assert_eq!(shared, separate);
+                assert_eq!(shared.is_some(), config.line_size >= 16);
             }
         }
     }
