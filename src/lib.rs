@@ -59,6 +59,7 @@ mod error;
 mod files;
 pub mod kernels;
 pub mod machine;
+mod memory;
 #[cfg(feature = "model")]
 pub mod model;
 pub mod program;
@@ -69,5 +70,6 @@ pub mod study;
 pub mod trace;
 
 pub use error::{Error, Result};
+pub use memory::Allocator;
 pub use progress::Progress;
 pub use spec::Spec;

@@ -1,3 +1,6 @@
+#[global_allocator]
+static ALLOCATOR: tilesim::Allocator = tilesim::Allocator;
+
 fn main() -> std::process::ExitCode {
     tilesim::cli::main(tilesim::kernels::Registry::default())
 }

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::options::{OrderOption, SAMPLER_HELP, with_baseline};
 use super::terminal::{Bar, print_json, print_lines};
+use crate::cloud::Axis;
 use crate::cloud::room::Scanner;
 use crate::error::choose;
 use crate::kernels::{Registry, Stage};
@@ -30,6 +31,9 @@ pub struct Eval {
     /// A data set's folder, whose test split is scored [default: generated rooms]
     #[arg(long, value_name = "DIR")]
     dataset: Option<PathBuf>,
+    /// The data set's up axis: x, y or z [default: its release's, unless the model's answers clearly show another]
+    #[arg(long, value_name = "AXIS", requires = "dataset")]
+    up: Option<String>,
     /// Points in a cloud [default: the model's]
     #[arg(long, value_name = "N")]
     points: Option<usize>,
@@ -63,6 +67,7 @@ impl Eval {
         let exam = Exam {
             model: self.model.as_deref(),
             dataset: self.dataset.as_deref(),
+            up: self.up.map(|name| choose("axis", &name, &Axis::NAMES)).transpose()?,
             limit: self.limit,
             scanner: self.scanner.map(|name| choose("scanner", &name, &Scanner::NAMES)).transpose()?,
             points: self.points,

@@ -60,9 +60,13 @@ pub fn main(registry: Registry) -> ExitCode {
 }
 
 fn execute(Arguments { command, threads }: Arguments, registry: &Registry) -> Result<()> {
-    if let Some(threads) = threads {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global();
-        pool.map_err(|cause| Error::Failure(format!("cannot start {threads} threads: {cause}")))?;
+    crate::memory::share_heaps_if_capped();
+    // Left to start by itself, a pool that cannot would panic. One that the calling program has started will do.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, |threads| threads.get().into()));
+    if let Err(cause) = pool.build_global()
+        && (threads.is_some() || std::error::Error::source(&cause).is_some())
+    {
+        return Err(Error::Failure(format!("cannot start the threads: {cause}; ask for fewer with --threads")));
     }
     match command {
         Command::Report(report) => report.execute(registry),

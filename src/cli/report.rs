@@ -86,10 +86,11 @@ impl Report {
             // Each paper's network, the first at the AFPS paper's size.
             let embedded = [("pointnet2-rooms", Some(POINTS)), ("transformer-rooms", None)];
             return Ok(embedded
-                .map(|(name, points)| Exam { model: Some(name), dataset: None, limit, scanner, points })
+                .map(|(name, points)| Exam { model: Some(name), dataset: None, up: None, limit, scanner, points })
                 .into());
         }
         let exam = |number: usize| Exam {
+            up: None,
             model: self.model.get(number).or(self.model.first()).map(String::as_str),
             dataset: self.dataset.get(number).or(self.dataset.first()).map(PathBuf::as_path),
             limit,

@@ -40,6 +40,7 @@ impl Sample {
         }
         let writer = self.out.as_deref().map(Writer::new).transpose()?;
         let input = Input::load(&source, self.stage.points, &self.cloud.order()?)?;
+        let _purpose = input.purpose(&stage, "");
         let picked = stage.run(&mut Device::native().watched_by(&Bar::new()), input.cloud.points())?;
         if let Some(writer) = writer {
             let last = picked.deeper.last().unwrap_or(&picked);

@@ -1,5 +1,6 @@
 //! Point clouds: reading, generating, ordering, and judging how well picks cover them.
 
+mod axis;
 mod coverage;
 mod formats;
 mod inspection;
@@ -7,13 +8,16 @@ mod order;
 mod request;
 pub mod room;
 mod source;
+mod tree;
 
-pub use coverage::{KeyTree, coverage_radius};
+pub use axis::Axis;
+pub use coverage::coverage_radius;
 pub use formats::Writer;
 pub use inspection::{Inspection, Locality};
 pub use order::{Order, shuffled_positions};
 pub use request::{Extra, Request};
 pub use source::Source;
+pub use tree::KeyTree;
 
 use crate::Result;
 use crate::error::require;
@@ -120,11 +124,7 @@ impl Cloud {
 
     /// The lowest and the highest corner of the bounding box.
     pub fn bounds(&self) -> [Point; 2] {
-        let corner = |pick: fn(f32, f32) -> f32| {
-            let widen = |corner: Point, point: &Point| std::array::from_fn(|axis| pick(corner[axis], point[axis]));
-            self.points.iter().fold(self.points[0], widen)
-        };
-        [corner(f32::min), corner(f32::max)]
+        bounds(self.points.iter().copied())
     }
 
     /// `count` evenly spaced points, in the same order.
@@ -135,6 +135,18 @@ impl Cloud {
             "cannot thin to {count} points: the cloud has {len}, so ask for 1 to {len}"
         );
         Ok(self.select(&(0..count as u64).map(|i| (i * len as u64 / count as u64) as u32).collect::<Vec<_>>()))
+    }
+
+    /// The first `count` points, or all if there are fewer. It keeps at least one.
+    pub fn prefix(&self, count: usize) -> Self {
+        self.select(&(0..count.clamp(1, self.points.len()) as u32).collect::<Vec<_>>())
+    }
+
+    /// The cloud after a quarter turn that takes the axis `from` to `to`. `extra` says what its extras are.
+    pub fn turned(mut self, from: Axis, to: Axis, extra: Option<Extra>) -> Self {
+        let normals = self.extras.iter_mut().flatten().filter(|_| extra == Some(Extra::Normals));
+        self.points.iter_mut().chain(normals).for_each(|vector| *vector = from.turn_to(to, *vector));
+        Self { origin: from.turn_to(to, self.origin), ..self }
     }
 
     /// The same points in `order`.
@@ -153,6 +165,13 @@ impl Cloud {
             ..*self
         }
     }
+}
+
+/// The lowest and the highest corner of the box around `points`.
+fn bounds(points: impl Iterator<Item = Point>) -> [Point; 2] {
+    points.fold([[f32::INFINITY; 3], [f32::NEG_INFINITY; 3]], |[low, high], point| {
+        [[0, 1, 2].map(|axis| low[axis].min(point[axis])), [0, 1, 2].map(|axis| high[axis].max(point[axis]))]
+    })
 }
 
 /// The values at `positions`, in that order.

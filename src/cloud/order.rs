@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64Mcg;
 
-use super::{Cloud, MOST_POINTS, Point};
+use super::{Axis, Cloud, MOST_POINTS, Point};
 use crate::error::unknown;
 use crate::{Error, Result, Spec};
 
@@ -22,7 +22,7 @@ enum Kind {
     Shuffled,
     /// Sorted along an axis, then shuffled within each run of `bin` points.
     Binned {
-        axis: usize,
+        axis: Axis,
         bin: usize,
     },
     Morton,
@@ -45,7 +45,7 @@ impl Order {
             Kind::Shuffled => return shuffled_positions(points.len(), SHUFFLE_SEED),
             Kind::Binned { axis, bin } => {
                 // Adding zero turns -0 into 0, so that the two tie.
-                let along = |position: u32| points[position as usize][axis] + 0.0;
+                let along = |position: u32| points[position as usize][axis as usize] + 0.0;
                 positions.sort_by(|&a, &b| along(a).total_cmp(&along(b)));
                 let mut random = Pcg64Mcg::seed_from_u64(SHUFFLE_SEED);
                 positions.chunks_mut(bin).for_each(|bin| bin.shuffle(&mut random));
@@ -84,13 +84,12 @@ impl FromStr for Order {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        const AXES: [(&str, usize); 3] = [("x", 0), ("y", 1), ("z", 2)];
         let (kind, spec) = Spec::read(text, |spec| match spec.name() {
             "stored" => Ok(Kind::Stored),
             "shuffled" => Ok(Kind::Shuffled),
-            "sorted" => Ok(Kind::Binned { axis: spec.choice("axis", "z", &AXES)?, bin: 1 }),
+            "sorted" => Ok(Kind::Binned { axis: spec.choice("axis", "z", &Axis::NAMES)?, bin: 1 }),
             "binned" => Ok(Kind::Binned {
-                axis: spec.choice("axis", "x", &AXES)?,
+                axis: spec.choice("axis", "x", &Axis::NAMES)?,
                 bin: spec.number("bin", 128, 1..=MOST_POINTS)?,
             }),
             "morton" => Ok(Kind::Morton),

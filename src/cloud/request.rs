@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Cloud, formats};
 use crate::Result;
+use crate::memory::Purpose;
 
 /// Three more numbers for each point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -36,6 +37,7 @@ pub struct Request {
 impl Request {
     /// Reads the file in the format that its name ends in.
     pub fn read(&self, path: &Path) -> Result<Cloud> {
+        let _purpose = Purpose::new(format!("read {}", path.display()));
         formats::read(path, self)?.into_cloud(self).map_err(|error| error.at(path.display()))
     }
 

@@ -5,6 +5,7 @@ use std::{fmt, path::PathBuf};
 use super::room::{Room, Scan, Scanner};
 use super::{Cloud, Request, formats};
 use crate::error::{mistake, require};
+use crate::memory::Purpose;
 use crate::{Result, Spec};
 
 /// Where a cloud comes from.
@@ -58,6 +59,7 @@ impl Source {
 
     /// The points at `indices` exactly as the source has them: neither shifted nor narrowed to `f32`.
     pub fn original_points(&self, indices: &[u32]) -> Result<Vec<[f64; 3]>> {
+        let _purpose = Purpose::new(format!("read {self} again, for the points to write"));
         let rows = match self {
             Self::File { path, floats_per_point } => formats::read(path, &request(*floats_per_point))?.rows,
             Self::Room { .. } => self.load()?.points().iter().map(|point| point.map(f64::from)).collect(),

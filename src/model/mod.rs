@@ -5,6 +5,7 @@
 
 mod data;
 mod example;
+mod fit;
 mod metrics;
 mod network;
 mod pose;
@@ -35,6 +36,7 @@ pub struct Model {
     classes: Classes,
     network: Network,
     device: Device,
+    is_embedded: bool,
 }
 
 /// One of burn's CPU back ends.
@@ -64,7 +66,7 @@ impl Model {
     /// The recipe's network before any training.
     pub fn untrained(recipe: Recipe, classes: Classes, backend: Backend) -> Self {
         let device = backend.device();
-        Self { network: Network::new(&recipe, &classes, &device), recipe, classes, device }
+        Self { network: Network::new(&recipe, &classes, &device), recipe, classes, device, is_embedded: false }
     }
 
     /// What made it.

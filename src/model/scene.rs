@@ -50,12 +50,16 @@ impl Model {
     /// `specimen` thinned to `points` or, for a model that crops, cut into pieces of that size. A smaller one stays whole.
     pub fn scenes(
         &self,
-        Specimen { cloud, category, .. }: &Specimen,
+        Specimen { cloud, category, is_in_fps_order, .. }: &Specimen,
         points: usize,
         order: &Order,
     ) -> Result<Vec<Scene>> {
         let points = points.min(cloud.points().len());
-        let pieces = if self.input().crop { crops::cover(cloud, points)? } else { vec![cloud.thinned(points)?] };
+        let pieces = match (self.input().crop, is_in_fps_order) {
+            (true, _) => crops::cover(cloud, points)?,
+            (_, true) => vec![cloud.prefix(points)],
+            _ => vec![cloud.thinned(points)?],
+        };
         Ok(pieces.iter().map(|piece| Scene::new(piece, *category, self.input(), order)).collect())
     }
 }

@@ -8,7 +8,9 @@ use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash64;
 
+use super::pose::Pose;
 use super::{Backend, Classes, Model, Recipe};
+use crate::cloud::Axis;
 use crate::error::{mistake, require, unknown};
 use crate::{Error, Result};
 
@@ -55,7 +57,13 @@ impl Model {
                 std::fs::read(path).map_err(|cause| Error::reading(path, cause))?.into()
             }
         };
-        Self::from_bytes(&bytes, backend).map_err(|error| error.at(name))
+        let mut model = Self::from_bytes(&bytes, backend).map_err(|error| error.at(name))?;
+        model.is_embedded = matches!(bytes, Cow::Borrowed(_));
+        // The embedded files do not record it, and all that depend on it were trained with z up.
+        if model.is_embedded && model.input().pose != Pose::Principal {
+            model.recipe.input.up.get_or_insert(Axis::Z);
+        }
+        Ok(model)
     }
 
     fn from_bytes(bytes: &[u8], backend: Backend) -> Result<Self> {
@@ -80,14 +88,20 @@ impl Model {
             version: VERSION,
             recipe: self.recipe.to_toml(),
             classes: self.classes.clone(),
-            checksum: self.checksum()?,
+            checksum: self.checksum_with(&self.recipe)?,
         };
         encode(&self.network, serde_json::json!(label).to_string())
     }
 
-    /// A hash of its weights, recipe and classes.
+    /// A hash of its weights, recipe and classes. The up axis is left out, as it shows in the clouds that it turns.
     pub fn checksum(&self) -> Result<String> {
-        checksum(&self.recipe.to_toml(), &self.classes, &encode(&self.network, String::new())?)
+        let mut recipe = self.recipe.clone();
+        recipe.input.up = None;
+        self.checksum_with(&recipe)
+    }
+
+    fn checksum_with(&self, recipe: &Recipe) -> Result<String> {
+        checksum(&recipe.to_toml(), &self.classes, &encode(&self.network, String::new())?)
     }
 }
 

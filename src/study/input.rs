@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::cloud::{Cloud, Order, Source};
+use crate::kernels::Stage;
+use crate::memory::Purpose;
 
 /// The points that a sampler gets, and how they came about.
 #[derive(Clone, Debug)]
@@ -32,6 +34,7 @@ pub struct CloudFacts {
 impl Input {
     /// Loads `source`, thins it to `points` if given, and puts it in `order`.
     pub fn load(source: &Source, points: Option<usize>, order: &Order) -> Result<Self> {
+        let _purpose = Purpose::new(format!("load {source}"));
         let cloud = source.load()?;
         let cloud = match points {
             Some(points) => cloud.thinned(points).map_err(|error| error.at(source))?,
@@ -50,6 +53,17 @@ impl Input {
             dropped: cloud.dropped(),
         };
         Self { cloud: cloud.ordered(order), facts }
+    }
+
+    /// Names the job of `stage` on these points, should memory run out. `place` says where it runs.
+    pub(crate) fn purpose(&self, stage: &Stage, place: &str) -> Purpose {
+        let groupers = std::iter::once(&stage.grouper).chain(stage.deeper.iter().map(|level| &level.grouper));
+        let groups: String = groupers.flatten().map(|grouper| format!(", group by {grouper}")).collect();
+        let CloudFacts { cloud, points, .. } = &self.facts;
+        Purpose::new(format!(
+            "pick {} of the {points} points of {cloud} by {}{groups}{place}",
+            stage.samples, stage.sampler
+        ))
     }
 
     /// Turns positions in the ordered cloud into indices in its file.

@@ -16,7 +16,7 @@ pub mod validation;
 pub use accuracy::{Difference, Score, Sizes, Spread};
 pub use input::{CloudFacts, Input};
 pub use measurement::{Instruments, Measurement, PhaseRecord};
-pub use profile::{Profile, inspect};
+pub use profile::{Coverage, Profile, inspect};
 pub use replay::{Replay, replay, replay_in_radix};
 pub use run::{DeeperLevel, PatchFacts, Run, simulate, simulate_with};
 pub use scoring::{Exam, Judge};

@@ -131,7 +131,9 @@ pub fn simulate_with(
     stage: &Stage,
     progress: &dyn Progress,
 ) -> Result<Run> {
-    let points = input.cloud.points();
+    let (points, Config { l1, l2, .. }) = (input.cloud.points(), config);
+    let machine = format!(" on {gpes} GPEs, with l1.bank_size = {} and l2.bank_size = {}", l1.bank_size, l2.bank_size);
+    let _purpose = input.purpose(stage, &machine);
     let (picked, cost) = Measurement::of(config, gpes, instruments, |timer| {
         stage.run(&mut Device::simulated(timer).watched_by(progress), points)
     })?;

@@ -59,9 +59,18 @@ impl Cells {
         self.spans.len()
     }
 
+    /// The cells up to the last that is not empty.
+    pub fn width(&self, line: &[u8]) -> usize {
+        (0..self.len()).rfind(|&column| !self.text(line, column).is_empty()).map_or(0, |last| last + 1)
+    }
+
     /// Empty for a cell past the last.
     pub fn text<'a>(&self, line: &'a [u8], column: usize) -> &'a [u8] {
         self.spans.get(column).map_or(&[], |span| line[span.clone()].trim_ascii())
+    }
+
+    pub fn is_quoted(&self, line: &[u8], column: usize) -> bool {
+        self.spans.get(column).is_some_and(|span| line[..span.start].ends_with(b"\""))
     }
 
     /// The cell's number, with a decimal point or a decimal comma, so long as the file keeps to one of them.
@@ -72,6 +81,7 @@ impl Cells {
                 self.has_seen_point = self.has_seen_point || text.contains(&b'.');
                 value
             }
+            Err(_) if is_not_finite(text) => f64::NAN,
             Err(_) => {
                 let with_point: Vec<u8> = text.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect();
                 require!(!text.is_empty(), "column {} is missing, and a point needs x, y and z", column + 1);
@@ -95,7 +105,13 @@ impl Cells {
 /// Whether it is a number, however its digits are grouped and whatever marks its decimals.
 pub fn looks_like_number(text: &[u8]) -> bool {
     let digits = String::from_utf8_lossy(text).replace([',', '.', '\'', '\u{a0}', '\u{202f}'], "");
-    fast_float2::parse::<f64, _>(digits).is_ok()
+    fast_float2::parse::<f64, _>(digits).is_ok() || is_not_finite(text)
+}
+
+/// R's `NA`, and what Microsoft's C libraries print: `-nan(ind)`, or in older ones `1.#QNAN`, `-1.#IND` and `1.#INF`.
+fn is_not_finite(text: &[u8]) -> bool {
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text).to_ascii_lowercase();
+    text == b"NA" || matches!(unsigned[..], [b'1', b'.' | b',', b'#', ..] | [b'n', b'a', b'n', b'(', .., b')'])
 }
 
 /// Reads the `count` records that a header has promised, one to a line, with `width` values or more.

@@ -44,6 +44,11 @@ impl Contents {
         Ok(())
     }
 
+    /// Adds a row without a point, so that later rows keep their indices.
+    pub fn push_hole(&mut self, fields: &Fields<usize>) -> Result<()> {
+        self.push(fields, |_| Ok(f64::NAN))
+    }
+
     /// Adds a polygon, as a fan of triangles, to a mesh of `vertices`.
     pub fn push_face(&mut self, corners: &[f64], vertices: usize) -> Result<()> {
         for &corner in corners {

@@ -61,6 +61,11 @@ impl Fields<usize> {
         }
     }
 
+    /// The same for the columns from `first` on.
+    pub fn unnamed_from(first: usize, width: usize, request: &Request) -> Self {
+        Self::unnamed(width - first, request).map(|column| first + column)
+    }
+
     pub fn map<P>(self, place: impl Fn(usize) -> P) -> Fields<P> {
         Fields {
             xyz: self.xyz.map(&place),

@@ -97,7 +97,13 @@ pub fn count(word: &str) -> Result<u64> {
     word.parse().map_err(|_| mistake!("`{}` is not a count", excerpt(word.as_bytes())))
 }
 
-/// The start of some text from a file, fit to be shown in a message.
+/// The start of some text from a file, fit to be shown in a message. What would be invisible is escaped.
 pub fn excerpt(text: &[u8]) -> String {
-    String::from_utf8_lossy(text).chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect()
+    let show = |c: char| match c {
+        '\t' => " ".into(),
+        ' '..='~' => c.to_string(),
+        _ if c.is_ascii() => format!("\\x{:02x}", c as u8),
+        _ => c.escape_debug().to_string(),
+    };
+    String::from_utf8_lossy(text).chars().take(40).map(show).collect()
 }

@@ -6,7 +6,7 @@ mod binary;
 mod cells;
 mod contents;
 mod fields;
-mod header;
+mod gzip;
 mod las;
 mod lines;
 mod npy;
@@ -18,7 +18,7 @@ mod surface;
 mod text;
 mod write;
 
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::{fs::File, path::Path};
 
 pub use write::Writer;
@@ -26,15 +26,22 @@ pub use write::Writer;
 use contents::Contents;
 use fields::Fields;
 
-use super::{MOST_POINTS, Request};
+use super::{Extra, MOST_POINTS, Request};
 use crate::error::{choose, mistake, require};
 use crate::{Error, Result};
 
-type Input = BufReader<File>;
+/// For a reader that goes through its file once.
+type Input<'a> = BufReader<&'a mut dyn Read>;
+/// For one that needs its file's length, or moves about in it.
+type Seekable = BufReader<File>;
+
+const BUFFER_SIZE: usize = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
     Text,
+    /// Text whose name says what follows x, y and z.
+    TextWith(Extra),
     Raw,
     Pcd,
     Ply,
@@ -43,8 +50,10 @@ enum Format {
     Npy,
 }
 
-const ENDINGS: [(&str, Format); 13] = [
+const ENDINGS: [(&str, Format); 15] = [
     (".xyz", Format::Text),
+    (".xyzn", Format::TextWith(Extra::Normals)),
+    (".xyzrgb", Format::TextWith(Extra::Colour)),
     (".txt", Format::Text),
     (".pts", Format::Text),
     (".csv", Format::Text),
@@ -59,32 +68,42 @@ const ENDINGS: [(&str, Format); 13] = [
     (".npy", Format::Npy),
 ];
 
-/// Reads a file in the format that its name ends in.
+/// Reads a file in the format that its name ends in, before any `.gz`.
 pub fn read(path: &Path, request: &Request) -> Result<Contents> {
     let file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
     let read = || {
         require!(!path.is_dir(), "this is a folder; name a file in it");
-        let format = by_ending(path, &ENDINGS)?;
+        let name = gzip::plain_name(path);
+        let (format, is_gzipped) = (by_ending(&name, &ENDINGS)?, name != path);
         require!(
             format == Format::Raw || request.floats_per_point.is_none(),
             "--floats-per-point is for raw .bin files only"
         );
-        let input = BufReader::with_capacity(1 << 16, file);
+        let stream = |mut file: File, reader: fn(Input, &Request) -> Result<Contents>, request: &Request| {
+            let read = |bytes: &mut dyn Read| reader(BufReader::with_capacity(BUFFER_SIZE, bytes), request);
+            if is_gzipped { gzip::stream(file, read) } else { read(&mut file) }
+        };
+        let seekable = |file| -> Result<Seekable> {
+            Ok(BufReader::with_capacity(BUFFER_SIZE, if is_gzipped { gzip::unpack(file)? } else { file }))
+        };
         match format {
-            Format::Text => text::read(input, request),
-            Format::Raw => raw::read(input, path, request.floats_per_point),
-            Format::Pcd => pcd::read(input, request),
-            Format::Ply => ply::read(input, request),
-            Format::Off => off::read(input, request),
-            Format::Las => las::read(input, request),
-            Format::Npy => npy::read(input, request),
+            Format::Text => stream(file, text::read, request),
+            Format::TextWith(held) => {
+                stream(file, text::read, &Request { extra: request.extra.filter(|&extra| extra == held), ..*request })
+            }
+            Format::Pcd => stream(file, pcd::read, request),
+            Format::Ply => stream(file, ply::read, request),
+            Format::Off => stream(file, off::read, request),
+            Format::Raw => raw::read(seekable(file)?, &name, request.floats_per_point),
+            Format::Las => las::read(seekable(file)?, request),
+            Format::Npy => npy::read(seekable(file)?, request),
         }
     };
     read().map_err(|error| error.at(path.display()))
 }
 
 pub fn is_known(path: &Path) -> bool {
-    by_ending(path, &ENDINGS).is_ok()
+    by_ending(&gzip::plain_name(path), &ENDINGS).is_ok()
 }
 
 fn by_ending<T: Copy>(path: &Path, endings: &[(&str, T)]) -> Result<T> {

@@ -1,26 +1,26 @@
-//! NumPy arrays with a row per point.
+//! NumPy arrays with a row per point, or with a record of named fields per point.
 
 use std::io::{Read, Seek, SeekFrom};
 
-use npyz::{DType, Endianness, NpyHeader, Order};
+use npyz::{DType, Endianness, Field, NpyHeader, Order, TypeStr};
 
 use super::binary::{LARGEST_RECORD, Scalar, read_records};
-use super::{Contents, Fields, Input, check_count, unreadable};
+use super::{Contents, Fields, Seekable, check_count, unreadable};
 use crate::Result;
 use crate::cloud::Request;
 use crate::error::{mistake, require};
 
-pub fn read(mut input: Input, request: &Request) -> Result<Contents> {
+pub fn read(mut input: Seekable, request: &Request) -> Result<Contents> {
     let header = NpyHeader::from_reader(input.by_ref().take(1 << 16))
         .map_err(|cause| mistake!("the NPY header is damaged: {cause}"))?;
-    let DType::Plain(dtype) = header.dtype() else {
-        return Err(mistake!(
-            "the header describes records with named fields; save a plain array with a row per point"
-        ));
+    let dtype = match header.dtype() {
+        DType::Plain(dtype) => dtype,
+        DType::Record(fields) => return read_named(input, &header, &fields, request),
+        DType::Array(..) => {
+            return Err(mistake!("the header's type is an array; save a plain array with a row per point"));
+        }
     };
-    let big_endian = dtype.endianness() == Endianness::Big;
-    let scalar = Scalar::new(dtype.type_char().to_str(), dtype.size_field(), big_endian)
-        .map_err(|error| error.at("the header"))?;
+    let scalar = scalar_of(&dtype).map_err(|error| error.at("the header"))?;
     let (rows, columns) = match *header.shape() {
         [rows, columns] | [1, rows, columns] if columns >= 3 => (check_count(rows)?, columns),
         ref shape => {
@@ -44,9 +44,33 @@ pub fn read(mut input: Input, request: &Request) -> Result<Contents> {
     Ok(contents)
 }
 
+fn scalar_of(dtype: &TypeStr) -> Result<Scalar> {
+    Scalar::new(dtype.type_char().to_str(), dtype.size_field(), dtype.endianness() == Endianness::Big)
+}
+
+/// Reads a structured array, of any shape. Fields that are not single numbers are passed over.
+fn read_named(input: Seekable, header: &NpyHeader, fields: &[Field], request: &Request) -> Result<Contents> {
+    let (mut names, mut columns, mut size) = (Vec::new(), Vec::new(), 0usize);
+    for Field { name, dtype } in fields {
+        if let DType::Plain(dtype) = dtype
+            && let Ok(scalar) = scalar_of(dtype)
+        {
+            names.push(name.as_str());
+            columns.push((scalar, size));
+        }
+        let bytes = dtype.num_bytes().ok_or_else(|| mistake!("the header's field `{name}` has no fixed size"))?;
+        size = size.saturating_add(bytes);
+    }
+    let count = check_count(header.shape().iter().fold(1, |count, &length| length.saturating_mul(count)))?;
+    let wanted = Fields::find(&names, request).map_err(|error| error.at("the header"))?;
+    let mut contents = Contents::new("NPY, named fields");
+    read_records(input, count, size, wanted.map(|field| columns[field]), &mut contents)?;
+    Ok(contents)
+}
+
 /// Reads an array in Fortran's order, a band of rows at a time.
 fn read_by_column(
-    mut input: Input,
+    mut input: Seekable,
     [rows, columns]: [usize; 2],
     scalar: Scalar,
     fields: Fields<usize>,

@@ -109,13 +109,10 @@ fn read_header(lines: &mut Lines<Input>, request: &Request) -> Result<Header> {
     let field = |i: usize| {
         let size = count(sizes[i]).map_err(|error| error.at(at("SIZE")))?;
         let count = count(counts[i]).map_err(|error| error.at(at("COUNT")))?;
-        require!(
-            (1..=LARGEST_RECORD as u64).contains(&count),
-            "{}: a field cannot have a COUNT of {count}",
-            at("COUNT")
-        );
-        // A packed colour is bytes, whatever type it claims.
-        let kind = if names[i].to_lowercase().starts_with("rgb") { "U" } else { kinds[i] };
+        require!(count <= LARGEST_RECORD as u64, "{}: a field cannot have a COUNT of {count}", at("COUNT"));
+        // A packed colour is bytes, whatever type it claims, and so is a Boolean.
+        let is_bytes = names[i].to_lowercase().starts_with("rgb") || kinds[i].eq_ignore_ascii_case("b");
+        let kind = if is_bytes { "U" } else { kinds[i] };
         let scalar = Scalar::new(kind, size, false).map_err(|error| error.at(at("TYPE")))?;
         Ok(Field { scalar, count: count as usize, is_padding: names[i] == "_" })
     };
@@ -126,8 +123,11 @@ fn read_header(lines: &mut Lines<Input>, request: &Request) -> Result<Header> {
         .or(grid)
         .ok_or_else(|| mistake!("{}: the header has neither POINTS nor WIDTH", at("POINTS")))?;
     require!(grid.is_none_or(|grid| grid == points || grid == 0), "{}: POINTS is not WIDTH times HEIGHT", at("POINTS"));
+    let fields: Vec<Field> = (0..names.len()).map(field).collect::<Result<_>>()?;
+    // A field with a COUNT of 0 holds nothing.
+    let (names, fields): (Vec<&str>, _) = names.iter().zip(fields).filter(|(_, field)| field.count > 0).unzip();
     Ok(Header {
-        fields: (0..names.len()).map(field).collect::<Result<_>>()?,
+        fields,
         wanted: Fields::find(&names, request).map_err(|error| error.at(at("FIELDS")))?,
         points: check_count(points).map_err(|error| error.at(at("POINTS")))?,
         encoding: entries["DATA"].1.join(" ").to_lowercase(),

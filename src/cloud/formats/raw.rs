@@ -4,12 +4,12 @@ use std::io::{BufRead, Seek};
 use std::path::Path;
 
 use super::binary::{Scalar, read_records};
-use super::{Contents, Fields, Input, check_count, unreadable};
+use super::{Contents, Fields, Seekable, check_count, unreadable};
 use crate::Result;
 use crate::cloud::squared_distance;
 use crate::error::{mistake, require};
 
-pub fn read(mut input: Input, path: &Path, floats_per_point: Option<usize>) -> Result<Contents> {
+pub fn read(mut input: Seekable, path: &Path, floats_per_point: Option<usize>) -> Result<Contents> {
     let is_nuscenes = path.to_string_lossy().to_lowercase().ends_with(".pcd.bin");
     let floats = floats_per_point.unwrap_or(if is_nuscenes { 5 } else { 4 });
     require!((3..=1024).contains(&floats), "--floats-per-point must be from 3 to 1024, not {floats}");
@@ -33,7 +33,8 @@ pub fn read(mut input: Input, path: &Path, floats_per_point: Option<usize>) -> R
 /// The wrong width reads without an error but mixes up the axes. It shows as jumps between points that a scanner took
 /// side by side, which the right width does not have.
 fn check_width(start: &[u8], assumed: usize) -> Result<()> {
-    const FEWEST_FLOATS: usize = 1024;
+    const FEWEST_FLOATS: usize = 256;
+    const WIDEST: usize = 16;
     /// Between squared steps, so ten times in distance.
     const CLEARLY: f32 = 100.0;
     let values: Vec<f32> = start.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
@@ -45,7 +46,7 @@ fn check_width(start: &[u8], assumed: usize) -> Result<()> {
     };
     let is_likelier =
         |&floats: &usize| median_step(floats) > 0.0 && median_step(floats) * CLEARLY < median_step(assumed);
-    match (3..=7).filter(|_| values.len() >= FEWEST_FLOATS).find(is_likelier) {
+    match (3..=WIDEST).filter(|_| values.len() >= FEWEST_FLOATS).find(is_likelier) {
         Some(floats) => Err(mistake!(
             "its name implies {assumed} floats a point, but its first records look like {floats}; say which with --floats-per-point"
         )),

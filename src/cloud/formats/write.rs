@@ -34,14 +34,7 @@ impl Writer {
     /// Writes singles where they hold every value, since some viewers read nothing else, and otherwise doubles.
     pub fn write(&self, rows: &[[f64; 3]]) -> Result<()> {
         let values = rows.as_flattened();
-        let is_single = |&value: &f64| f64::from(value as f32) == value;
-        // Text keeps 0.1 as 0.1 under either type.
-        let reads_as_single = |value: &f64| is_single(value) || (*value as f32).to_string() == value.to_string();
-        let fits = if matches!(self.format, Format::Npy) {
-            values.iter().all(is_single)
-        } else {
-            values.iter().all(reads_as_single)
-        };
+        let fits = values.iter().all(|&value| f64::from(value as f32) == value);
         let bytes = if fits {
             self.encode(&values.iter().map(|&value| value as f32).collect::<Vec<_>>())
         } else {
@@ -50,7 +43,7 @@ impl Writer {
         files::write_atomically(&self.path, &bytes.map_err(|cause| Error::writing(&self.path, cause))?)
     }
 
-    fn encode<T: AutoSerialize + std::fmt::Display>(&self, values: &[T]) -> std::io::Result<Vec<u8>> {
+    fn encode<T: AutoSerialize + Copy + Into<f64>>(&self, values: &[T]) -> std::io::Result<Vec<u8>> {
         let (count, size, mut out) = (values.len() / 3, size_of::<T>(), Vec::new());
         let mut separator = ' ';
         match self.format {
@@ -75,7 +68,9 @@ impl Writer {
                 writeln!(out, "x,y,z")?;
             }
         }
-        for [x, y, z] in values.as_chunks().0 {
+        // A single's own shortest digits would be another number to a program that reads doubles.
+        for row in values.as_chunks::<3>().0 {
+            let [x, y, z]: [f64; 3] = row.map(Into::into);
             writeln!(out, "{x}{separator}{y}{separator}{z}")?;
         }
         Ok(out)

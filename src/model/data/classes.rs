@@ -5,7 +5,7 @@ use std::{fmt, ops::Range};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::error::require;
+use crate::error::{mistake, require};
 
 /// The most classes, or parts of one category. More are likely to be instances or intensities.
 pub const MOST_CLASSES: usize = 1024;
@@ -60,31 +60,23 @@ impl Classes {
         categories.flat_map(|(name, &parts)| (1..=parts).map(move |part| format!("{name} {part}"))).collect()
     }
 
-    /// Refuses data that a model with these classes would get a meaningless score on.
-    pub fn check_fit(&self, data: &Self) -> Result<()> {
+    /// The number here of each of the classes of `data`, which may have fewer, in any order.
+    pub fn numbers_of(&self, data: &Self) -> Result<Vec<usize>> {
         require!(self.task == data.task, "the model is for {}, but the data set is for {}", self.task, data.task);
-        let lacks = |some: &Self, name: &String| !some.names.iter().any(|other| other.eq_ignore_ascii_case(name));
-        for (one, other, who) in [(data, self, "data set"), (self, data, "model")] {
-            let alone = one.names.iter().find(|name| lacks(other, name));
-            require!(
-                alone.is_none(),
-                "the data set's {} classes are not the model's {}: only the {who} has `{}`",
-                data.names.len(),
-                self.names.len(),
-                alone.map_or("", String::as_str)
-            );
-        }
-        let in_order = self.names.len() == data.names.len()
-            && self.names.iter().zip(&data.names).all(|(ours, theirs)| ours.eq_ignore_ascii_case(theirs));
-        require!(
-            in_order,
-            "the data set numbers its classes in another order than the model's: {}",
-            self.names.join(", ")
-        );
-        for ((name, ours), theirs) in self.names.iter().zip(&self.parts).zip(&data.parts) {
-            require!(theirs <= ours, "the data set's `{name}` has {theirs} parts, but the model's has {ours}");
-        }
-        Ok(())
+        let key = |name: &str| name.to_lowercase().replace([' ', '-'], "_");
+        let number = |(class, name): (usize, &String)| {
+            // Where a name occurs twice, the place tells which is meant.
+            let is_it = |&number: &usize| self.names.get(number).is_some_and(|ours| key(ours) == key(name));
+            let number = [class].into_iter().chain(0..self.names.len()).find(is_it).ok_or_else(|| {
+                let (theirs, ours) = (data.names.len(), self.names.len());
+                mistake!("the data set's {theirs} classes are not the model's {ours}: only the data set has `{name}`")
+            })?;
+            if let Some((ours, theirs)) = self.parts.get(number).zip(data.parts.get(class)) {
+                require!(theirs <= ours, "the data set's `{name}` has {theirs} parts, but the model's has {ours}");
+            }
+            Ok(number)
+        };
+        data.names.iter().enumerate().map(number).collect()
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{Specimen, crops, s3dis, shapenet};
+use super::{Specimen, crops, hdf5, s3dis, shapenet};
 use crate::Result;
 use crate::cloud::room::{Room, Scan, Scanner};
 use crate::cloud::{Request, UNLABELLED};
-use crate::error::require;
+use crate::error::{mistake, require};
 use crate::model::Input;
 
 #[derive(Clone, Debug)]
@@ -19,6 +19,13 @@ pub enum Entry {
     /// `first_label` is the file's label for the category's first part.
     Parts {
         files: shapenet::Files,
+        category: usize,
+        first_label: u32,
+    },
+    /// One of the shapes of an HDF5 file.
+    Hdf5 {
+        shapes: Arc<hdf5::Shapes>,
+        row: usize,
         category: usize,
         first_label: u32,
     },
@@ -49,9 +56,23 @@ impl Entry {
                 let cloud = files.read(request)?.relabelled(|label| label.saturating_sub(*first_label));
                 (files.points.display().to_string(), cloud, *category)
             }
+            Self::Hdf5 { shapes, row, category, first_label } => {
+                let name = format!("{}, shape {row}", shapes.path.display());
+                let cloud = shapes.cloud(*row, input.extra).map_err(|error| error.at(&name))?;
+                (name, cloud.relabelled(|label| label - first_label), *category)
+            }
             Self::Labelled { path, labels } => {
+                let cloud = Request { needs_labels: true, ..request }.read(path)?;
                 let class = |label| labels.binary_search(&label).map_or(UNLABELLED, |class| class as u32);
-                (path.display().to_string(), Request { needs_labels: true, ..request }.read(path)?.relabelled(class), 0)
+                let is_stray = |&&label: &&u32| label != UNLABELLED && class(label) == UNLABELLED;
+                if let Some(label) = cloud.labels().unwrap_or_default().iter().find(is_stray) {
+                    return Err(mistake!(
+                        "{} has label {label}, but there are {} classes",
+                        path.display(),
+                        labels.len()
+                    ));
+                }
+                (path.display().to_string(), cloud.relabelled(class), 0)
             }
             Self::Annotations(folder) => (folder.display().to_string(), s3dis::read(folder, request)?, 0),
             Self::Room { seed, scanner, rays } => {
@@ -63,6 +84,6 @@ impl Entry {
             Some(size) => crops::one_per_voxel(&cloud, size),
             None => cloud,
         };
-        Ok(Specimen { name, cloud, category })
+        Ok(Specimen { name, cloud, category, is_in_fps_order: false })
     }
 }

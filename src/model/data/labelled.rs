@@ -6,7 +6,7 @@ use std::{path::Path, sync::Arc};
 use rayon::prelude::*;
 
 use super::classes::MOST_CLASSES;
-use super::{Classes, Entry, Listing, Split, Task, folder, in_order};
+use super::{Classes, Dataset, Entry, Listing, Split, Task, folder, in_order};
 use crate::Result;
 use crate::cloud::{Request, UNLABELLED};
 use crate::error::{mistake, require};
@@ -27,7 +27,7 @@ pub fn open(root: &Path) -> Result<Listing> {
 
     let list = root.join("classes.txt");
     let (names, labels): (Vec<String>, Arc<[u32]>) = if list.exists() {
-        let names = folder::read_list(&list)?;
+        let names = folder::read_names(&list)?;
         let count = names.len() as u32;
         if let Some((label, (_, path))) =
             used.iter().zip(&clouds).find_map(|(its, cloud)| its.range(count..).zip([cloud]).next())
@@ -50,7 +50,7 @@ pub fn open(root: &Path) -> Result<Listing> {
         root.display()
     );
     let entries = clouds.into_iter().map(|(split, path)| (split, Entry::Labelled { path, labels: labels.clone() }));
-    Ok(Some((Classes::new(Task::Scenes, names), entries.collect())))
+    Ok(Some(Dataset::new(root.display(), Classes::new(Task::Scenes, names), entries.collect())))
 }
 
 fn labels_in(path: &Path) -> Result<BTreeSet<u32>> {

@@ -4,7 +4,9 @@ mod classes;
 pub(super) mod crops;
 mod entry;
 pub(super) mod folder;
+mod hdf5;
 mod labelled;
+mod resampled;
 mod rooms;
 mod s3dis;
 mod shapenet;
@@ -21,8 +23,9 @@ pub use entry::Entry;
 use entry::Entry;
 
 use super::Input;
-use crate::cloud::Cloud;
+use crate::cloud::{Axis, Cloud};
 use crate::error::require;
+use crate::memory::Purpose;
 use crate::progress::Tally;
 use crate::{Progress, Result};
 
@@ -46,6 +49,8 @@ pub struct Specimen {
     pub cloud: Cloud,
     /// A shape's class or category, and 0 for a scene.
     pub category: usize,
+    /// Whether its first points are a smaller cloud of the same shape, so that those are taken in place of thinning it.
+    pub is_in_fps_order: bool,
 }
 
 /// A data set's classes, and where the clouds of each split are.
@@ -56,22 +61,41 @@ pub struct Dataset {
     /// What its labels mean.
     pub classes: Classes,
     pub(super) entries: Vec<(Split, Entry)>,
+    /// The up axis of the release that is laid out like this.
+    pub(super) up: Option<Axis>,
+    is_in_fps_order: bool,
+    /// Whether its categories are ShapeNet's own, and not only laid out like them.
+    pub(super) is_shapenet: bool,
+    /// Once it is fitted to a model: the model's number for each class, and its own up axis with the model's.
+    pub(super) numbers: Option<Vec<usize>>,
+    pub(super) turn: Option<(Axis, Axis)>,
 }
 
 impl Dataset {
+    pub(super) fn new(name: impl ToString, classes: Classes, entries: Vec<(Split, Entry)>) -> Self {
+        let name = name.to_string();
+        Self { name, classes, entries, up: None, is_in_fps_order: false, is_shapenet: false, numbers: None, turn: None }
+    }
+
     /// Tells the layout of `folder` from what it holds.
     pub fn open(folder: &Path) -> Result<Self> {
         require!(folder.is_dir(), "{} is not a folder", folder.display());
-        for layout in [shapenet::open, s3dis::open, shapes::open, labelled::open] {
-            if let Some((classes, entries)) = layout(folder)? {
-                return Ok(Self { name: folder.display().to_string(), classes, entries });
+        let _purpose = Purpose::new(format!("open the data set {}", folder.display()));
+        for layout in [hdf5::open, shapenet::open, resampled::open, s3dis::open, shapes::open, labelled::open] {
+            if let Some(dataset) = layout(folder)? {
+                return Ok(dataset);
             }
         }
         Err(crate::error::mistake!(
             "{} is not a data set. It should hold class folders with `train` and `test` in each, \
-             synsetoffset2category.txt (ShapeNet Part), Area_N folders (S3DIS), or `train` and `test` with labelled clouds",
+             modelnet40_test.txt, synsetoffset2category.txt (ShapeNet Part), HDF5 files with shape_names.txt or \
+             all_object_categories.txt, Area_N folders or files (S3DIS), or `train` and `test` with labelled clouds",
             folder.display()
         ))
+    }
+
+    pub(super) fn is_generated(&self) -> bool {
+        matches!(self.entries.first(), Some((_, Entry::Room { .. })))
     }
 
     /// How many clouds `split` has.
@@ -85,7 +109,27 @@ impl Dataset {
         require!(!all.is_empty(), "{} has no {} clouds", self.name, format!("{split:?}").to_lowercase());
         let count = limit.min(all.len());
         let tally = Tally::new(progress, "reading", count);
-        in_order((0..count).into_par_iter().map(|i| all[i * all.len() / count].load(input).inspect(|_| tally.step())))
+        let _purpose = Purpose::new(format!("hold {count} clouds of {}", self.name));
+        let load = |i: usize| Ok(self.fitted(all[i * all.len() / count].load(input)?, input));
+        in_order((0..count).into_par_iter().map(|i| load(i).inspect(|_| tally.step())))
+    }
+
+    fn fitted(&self, Specimen { name, mut cloud, mut category, .. }: Specimen, input: &Input) -> Specimen {
+        if self.is_in_fps_order {
+            // As many as are drawn from a mesh.
+            cloud = cloud.prefix(2 * input.points);
+        }
+        if let Some((from, to)) = self.turn.or(self.up.zip(input.up)).filter(|(from, to)| from != to) {
+            cloud = cloud.turned(from, to, input.extra);
+        }
+        match &self.numbers {
+            Some(numbers) if self.classes.task == Task::Scenes => {
+                cloud = cloud.relabelled(|label| numbers.get(label as usize).map_or(label, |&number| number as u32));
+            }
+            Some(numbers) => category = numbers[category],
+            None => {}
+        }
+        Specimen { name, cloud, category, is_in_fps_order: self.is_in_fps_order }
     }
 }
 
@@ -109,4 +153,4 @@ pub fn fingerprint(specimens: &[Specimen]) -> String {
 }
 
 /// What a layout finds in a folder, or nothing if the folder is laid out in another way.
-type Listing = Option<(Classes, Vec<(Split, Entry)>)>;
+type Listing = Option<Dataset>;

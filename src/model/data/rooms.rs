@@ -1,6 +1,7 @@
 //! The embedded task: generated rooms, split by seed so that no room is in two splits.
 
 use super::{Classes, Dataset, Entry, Split, Task};
+use crate::cloud::Axis;
 use crate::cloud::room::{Class, Scanner};
 
 impl Dataset {
@@ -9,11 +10,9 @@ impl Dataset {
 
     /// The first `count` rooms of `split`.
     pub fn rooms(split: Split, count: usize, scanner: Scanner) -> Self {
-        Self {
-            name: format!("generated rooms from the {} scanner", scanner.name()),
-            classes: Classes::new(Task::Scenes, Class::NAMES),
-            entries: (0..count).map(|number| (split, Entry::room(split, number, scanner, usize::MAX))).collect(),
-        }
+        let name = format!("generated rooms from the {} scanner", scanner.name());
+        let entries = (0..count).map(|number| (split, Entry::room(split, number, scanner, usize::MAX))).collect();
+        Self { up: Some(Axis::Z), ..Self::new(name, Classes::new(Task::Scenes, Class::NAMES), entries) }
     }
 }
 

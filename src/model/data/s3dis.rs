@@ -1,10 +1,13 @@
-//! S3DIS: `Area_N/ROOM/Annotations/CLASS_K.txt`. Area 5 is the test split, as in the transformer paper.
+//! S3DIS: `Area_N/ROOM/Annotations/CLASS_K.txt`, or `Area_N_ROOM.npy` as PointNet's scripts prepare it.
+//!
+//! Area 5 is the test split, as in the transformer paper.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Classes, Entry, Listing, Split, Task, folder};
+use super::{Classes, Dataset, Entry, Listing, Split, Task, folder};
 use crate::Result;
-use crate::cloud::{Cloud, Request};
+use crate::cloud::{Axis, Cloud, Request};
 use crate::error::{choose, require};
 
 const CLASSES: [&str; 13] = [
@@ -14,15 +17,29 @@ const CLASSES: [&str; 13] = [
 
 pub fn open(root: &Path) -> Result<Listing> {
     let mut entries = Vec::new();
-    for area in folder::subfolders(root)?.iter().filter(|area| folder::key(area).starts_with("area_")) {
-        let split = if folder::key(area) == "area_5" { Split::Test } else { Split::Training };
-        for room in folder::subfolders(area)? {
+    for area in folder::subfolders(root)? {
+        let Some(split) = split_of(&area) else { continue };
+        for room in folder::subfolders(&area)? {
             let annotations = room.join("Annotations");
             require!(annotations.is_dir(), "{} has no folder Annotations", room.display());
             entries.push((split, Entry::Annotations(annotations)));
         }
     }
-    Ok((!entries.is_empty()).then(|| (Classes::new(Task::Scenes, CLASSES), entries)))
+    if entries.is_empty() {
+        let labels: Arc<[u32]> = (0..CLASSES.len() as u32).collect();
+        let room = |path: PathBuf| Some((split_of(&path)?, Entry::Labelled { path, labels: labels.clone() }));
+        // With a list of classes of their own, files with such names are another data set.
+        entries
+            .extend(folder::clouds(root)?.into_iter().filter(|_| !root.join("classes.txt").exists()).filter_map(room));
+    }
+    let dataset = Dataset::new(root.display(), Classes::new(Task::Scenes, CLASSES), entries);
+    Ok((!dataset.entries.is_empty()).then_some(Dataset { up: Some(Axis::Z), ..dataset }))
+}
+
+/// For `Area_N`, or a file `Area_N_ROOM`.
+fn split_of(path: &Path) -> Option<Split> {
+    let area: u32 = folder::key(path).strip_prefix("area_")?.split('_').next()?.parse().ok()?;
+    Some(if area == 5 { Split::Test } else { Split::Training })
 }
 
 /// Joins a room's objects, each labelled by its file's name.

@@ -1,4 +1,4 @@
-//! ShapeNet Part, in either of its releases.
+//! ShapeNet Part, in either of its releases as text.
 //!
 //! The first has `ID/points/NAME.pts` and `ID/points_label/NAME.seg`, with labels from 1 in each category. The one with
 //! normals has `ID/NAME.txt`, whose last column numbers the parts of all categories in one run.
@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::classes::MOST_CLASSES;
-use super::{Classes, Entry, Listing, Split, Task, folder, in_order};
-use crate::cloud::{Cloud, Request};
+use super::{Classes, Dataset, Entry, Listing, Split, Task, folder, in_order};
+use crate::cloud::{Axis, Cloud, Request};
 use crate::error::{mistake, require};
 use crate::{Result, files};
 
@@ -27,7 +27,8 @@ pub fn open(root: &Path) -> Result<Listing> {
     if !index.exists() {
         return Ok(None);
     }
-    let categories = read_categories(&index)?;
+    let mut categories = read_categories(&index, |id| root.join(id).is_dir())?;
+    categories.sort_by_key(|(name, _)| name.to_lowercase());
     let mut shapes = Vec::new();
     for (name, split) in LISTS {
         let list = root.join("train_test_split").join(format!("shuffled_{name}_file_list.json"));
@@ -47,32 +48,59 @@ pub fn open(root: &Path) -> Result<Listing> {
     }
     shapes.sort_by(|a, b| (a.0, &a.2.points).cmp(&(b.0, &b.2.points)));
 
-    let mut ranges = vec![[u32::MAX, 0]; categories.len()];
-    for ([first, last], (category, ..)) in
+    let mut ranges = vec![PartRange::EMPTY; categories.len()];
+    for (ends, (category, ..)) in
         in_order(shapes.par_iter().map(|shape| shape.2.label_range()))?.into_iter().zip(&shapes)
     {
-        ranges[*category] = [ranges[*category][0].min(first), ranges[*category][1].max(last)];
+        ends.into_iter().for_each(|label| ranges[*category].include(label));
     }
-    let parts: Vec<usize> = ranges.iter().map(|&[first, last]| last.saturating_sub(first) as usize + 1).collect();
+    let (parts, is_shapenet) =
+        (ranges.iter().map(|range| range.count()).collect(), categories.iter().any(|(_, id)| is_synset(id)));
     let classes = Classes { parts, ..Classes::new(Task::Parts, categories.into_iter().map(|(name, _)| name)) };
     let entry = |(category, split, files): (usize, _, _)| {
-        (split, Entry::Parts { files, category, first_label: ranges[category][0] })
+        (split, Entry::Parts { files, category, first_label: ranges[category].first })
     };
-    Ok(Some((classes, shapes.into_iter().map(entry).collect())))
+    let dataset = Dataset::new(root.display(), classes, shapes.into_iter().map(entry).collect());
+    Ok(Some(Dataset { up: Some(Axis::Y), is_shapenet, ..dataset }))
 }
 
-/// Names and ids, by name.
-fn read_categories(index: &Path) -> Result<Vec<(String, String)>> {
-    let mut categories = Vec::new();
-    for (number, line) in (1..).zip(folder::read_list(index)?).filter(|(_, line)| !line.is_empty()) {
-        let fields = line.rsplit_once(char::is_whitespace).filter(|(_, id)| index.with_file_name(id).is_dir());
-        let (name, id) = fields.ok_or_else(|| {
-            mistake!("{}: line {number} should hold a category's name and a folder beside this file", index.display())
+/// Names and ids, in the file's order.
+pub fn read_categories(index: &Path, is_id: impl Fn(&str) -> bool) -> Result<Vec<(String, String)>> {
+    let separates = |c: char| c.is_whitespace() || ",;|\"".contains(c);
+    let category = |(number, line): (usize, String)| {
+        let (name, id) = line.rsplit_once(separates).filter(|(_, id)| is_id(id)).ok_or_else(|| {
+            mistake!(
+                "{}: line {number} should hold a category's name and its id, which names its folder",
+                index.display()
+            )
         })?;
-        categories.push((name.trim().to_string(), id.to_string()));
+        Ok((name.trim_matches(separates).into(), id.into()))
+    };
+    folder::read_items(index)?.into_iter().map(category).collect()
+}
+
+/// ShapeNet's ids are those of WordNet's nouns, from 02691156 for airplanes to 04379243 for tables.
+pub fn is_synset(id: &str) -> bool {
+    id.len() == 8 && ("02691156"..="04379243").contains(&id)
+}
+
+/// The labels that a category's parts have.
+#[derive(Clone, Copy)]
+pub struct PartRange {
+    pub first: u32,
+    last: u32,
+}
+
+impl PartRange {
+    pub const EMPTY: Self = Self { first: u32::MAX, last: 0 };
+
+    pub fn include(&mut self, label: u32) {
+        *self = Self { first: self.first.min(label), last: self.last.max(label) };
     }
-    categories.sort_by_key(|(name, _)| name.to_lowercase());
-    Ok(categories)
+
+    pub fn count(self) -> usize {
+        self.last.saturating_sub(self.first) as usize + 1
+    }
 }
 
 impl Files {

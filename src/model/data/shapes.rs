@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Classes, Entry, Listing, Task, folder};
+use super::{Classes, Dataset, Entry, Listing, Task, folder};
 use crate::Result;
 
 pub fn open(root: &Path) -> Result<Listing> {
@@ -25,5 +25,5 @@ pub fn open(root: &Path) -> Result<Listing> {
         let category = names.len() - 1;
         entries.extend(folder::clouds(&shapes)?.into_iter().map(|path| (split, Entry::Shape { path, category })));
     }
-    Ok((!entries.is_empty()).then(|| (Classes::new(Task::Classification, names), entries)))
+    Ok((!entries.is_empty()).then(|| Dataset::new(root.display(), Classes::new(Task::Classification, names), entries)))
 }

@@ -15,7 +15,7 @@ pub use training::*;
 
 use super::Task;
 use super::pose::Pose;
-use crate::cloud::Extra;
+use crate::cloud::{Axis, Extra};
 use crate::error::mistake;
 use crate::{Error, Result, files};
 
@@ -53,6 +53,8 @@ pub struct Input {
     pub(super) offset_scale: f32,
     #[serde(default)]
     pub(super) pose: Pose,
+    /// The axis that points up, if the recipe says.
+    pub(super) up: Option<Axis>,
     pub(super) extra: Option<Extra>,
     /// Keeps one point in each cube of this size.
     pub(super) voxel: Option<f32>,

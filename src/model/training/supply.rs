@@ -103,5 +103,5 @@ fn with_validation(mut dataset: Dataset, share: f64) -> Result<Dataset> {
 
 fn unlabelled(clouds: &Path, like: &Dataset) -> Result<Dataset> {
     let entries = folder::clouds(clouds)?.into_iter().map(|path| (Split::Training, Entry::Shape { path, category: 0 }));
-    Ok(Dataset { name: clouds.display().to_string(), classes: like.classes.clone(), entries: entries.collect() })
+    Ok(Dataset::new(clouds.display(), like.classes.clone(), entries.collect()))
 }

@@ -69,7 +69,13 @@ impl<'a> Trainee<'a> {
 
     pub fn frozen(&self) -> Model {
         let network = self.modules.network.valid();
-        Model { recipe: self.recipe.clone(), classes: self.classes.clone(), network, device: Backend::Flex.device() }
+        Model {
+            recipe: self.recipe.clone(),
+            classes: self.classes.clone(),
+            network,
+            device: Backend::Flex.device(),
+            is_embedded: false,
+        }
     }
 
     /// The weights and the optimiser's state.

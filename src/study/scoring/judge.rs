@@ -8,6 +8,7 @@ use crate::cloud::Order;
 use crate::cloud::room::Scanner;
 use crate::error::{mistake, require};
 use crate::kernels::Stage;
+use crate::memory::Purpose;
 use crate::model::{self, Backend, Counts, Dataset, Model, Specimen, Split};
 use crate::progress::Tally;
 use crate::study::{Score, Sizes};
@@ -28,7 +29,7 @@ pub struct Judge {
 }
 
 impl Judge {
-    /// Loads the model and the test clouds, and refuses them unless their classes are the same.
+    /// Loads the model and the test clouds, and refuses them unless the model has all their classes.
     pub fn open(exam: &Exam, progress: &dyn Progress) -> Result<Self> {
         require!(exam.limit != Some(0), "a score needs at least 1 test cloud");
         let dataset = exam.dataset.map_or_else(|| rooms(exam), Dataset::open)?;
@@ -37,10 +38,11 @@ impl Judge {
             None => embedded_for(&dataset)?,
         };
         let task = model.classes().task;
-        model.classes().check_fit(&dataset.classes).map_err(|error| match exam.dataset {
+        model.check_fit(&dataset).map_err(|error| match exam.dataset {
             Some(_) => error.at(format_args!("{name} cannot be scored on {}", dataset.name)),
             None => mistake!("{name} is not for generated rooms; it needs --dataset DIR, with its own data for {task}"),
         })?;
+        let dataset = model.fit(dataset, exam.up)?;
         let mut input = model.input().clone();
         input.points = input.points.max(exam.points.unwrap_or(0).min(Self::MOST_MESH_POINTS).div_ceil(2));
         let specimens = dataset.load(Split::Test, &input, exam.limit.unwrap_or(usize::MAX), progress)?;
@@ -93,6 +95,8 @@ impl Judge {
         require!((1..=MOST_SEEDS).contains(&seeds), "score with 1 to {MOST_SEEDS} seeds, not {seeds}");
 
         let task = format!("scoring {}", stage.sampler);
+        let _purpose =
+            Purpose::new(format!("score {} with {samples} patches of {}", stage.sampler, self.model.grouper(stage)?));
         let tally = Tally::new(progress, &task, self.specimens.len());
         let score_share = |share: usize| {
             let mut totals = vec![Counts::default(); seeds];
@@ -141,7 +145,7 @@ fn rooms(exam: &Exam) -> Result<Dataset> {
 fn embedded_for(dataset: &Dataset) -> Result<(&'static str, Model)> {
     for name in Model::embedded() {
         let model = Model::load(name, Backend::default())?;
-        if model.classes().check_fit(&dataset.classes).is_ok() {
+        if model.check_fit(dataset).is_ok() {
             return Ok((name, model));
         }
     }

@@ -15,6 +15,7 @@ pub use absent::Judge;
 pub use judge::Judge;
 
 use crate::Result;
+use crate::cloud::Axis;
 use crate::cloud::room::Scanner;
 
 /// Which model judges, and on what.
@@ -24,6 +25,8 @@ pub struct Exam<'a> {
     pub model: Option<&'a str>,
     /// A data set's folder. The default is generated rooms.
     pub dataset: Option<&'a Path>,
+    /// The data set's up axis. The default is found as `Model::fit` describes.
+    pub up: Option<Axis>,
     /// The most test clouds. The default is all of a data set's, or 32 rooms.
     pub limit: Option<usize>,
     /// What scans generated rooms. The default is the spinning scanner.

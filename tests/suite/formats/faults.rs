@@ -5,7 +5,7 @@ use rand::seq::IndexedRandom;
 use tilesim::Error;
 use tilesim::cloud::Request;
 
-use super::samples;
+use super::{fault, samples};
 use crate::support::{Random, Scratch, cases};
 
 fn assert_refused(name: &str, contents: impl AsRef<[u8]>, expected: &str) {
@@ -114,6 +114,18 @@ fn ambiguous_numbers_and_unknown_formats_are_refused() {
     );
     assert_refused("a.xyz", "0 0 0\n1e30 0 0\n", "overflow");
     assert_refused("a.e57", "1 2 3\n", "must end in one of");
+}
+
+#[test]
+fn a_raw_file_of_another_width_and_an_old_laz_file_are_told_apart_from_damaged_ones() {
+    let bytes = |name| std::fs::read(fault(name)).unwrap();
+    assert_refused("a.bin", bytes("eight-floats.bin"), "look like 8; say which with --floats-per-point");
+    for width in [9, 12, 16] {
+        let record = |i: u16| [20.0, f32::from(i) / 50.0].into_iter().chain((2..width).map(|column| column as f32));
+        let contents: Vec<u8> = (0..400).flat_map(record).flat_map(f32::to_le_bytes).collect();
+        assert_refused("a.bin", contents, &format!("look like {width}"));
+    }
+    assert_refused("a.laz", bytes("unchunked.laz"), "old pointwise compressor");
 }
 
 /// Flips, cuts, repeats and inserts, mostly in the header, where the counts are.

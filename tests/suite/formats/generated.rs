@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rand::RngExt;
 use tilesim::cloud::room::{Class, Room, Scan, Scanner};
-use tilesim::cloud::{Cloud, Point, coverage_radius, squared_distance};
+use tilesim::cloud::{Cloud, KeyTree, Point, coverage_radius, squared_distance};
 
 use super::samples;
 use crate::support::{cases, native, random_cloud, stage};
@@ -100,4 +100,26 @@ fn the_coverage_radius_is_that_of_a_plain_search() {
         let expected = points.iter().map(nearest).fold(0.0, f32::max).sqrt();
         assert!((coverage_radius(&points, &picks) - expected).abs() <= 1e-5);
     });
+}
+
+#[test]
+fn a_tree_finds_the_nearest_keys_that_a_plain_search_does() {
+    cases(60, |random| {
+        let (keys, points) = (random_cloud(random, 600), random_cloud(random, 20));
+        let tree = KeyTree::new(&keys);
+        for point in points {
+            let distance = |key: usize| squared_distance(point, keys[key]).sqrt();
+            let mut expected: Vec<f32> = (0..keys.len()).map(distance).collect();
+            expected.sort_by(f32::total_cmp);
+            let found: Vec<_> = tree.nearest(&point, 5.try_into().unwrap()).collect();
+            assert!(found.iter().map(|&(key, _)| distance(key)).eq(expected.into_iter().take(5)));
+            assert!(found.iter().all(|&(key, its)| its == distance(key)));
+        }
+    });
+}
+
+#[test]
+fn the_coverage_radius_of_a_line_is_half_the_gap_between_its_picks() {
+    let line: Vec<Point> = (0..=800_000).map(|i| [0.0, i as f32, 0.0]).collect();
+    assert_eq!(coverage_radius(&line, &(0..=800_000).step_by(8).collect::<Vec<_>>()), 4.0);
 }

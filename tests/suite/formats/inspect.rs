@@ -28,8 +28,30 @@ fn a_line_has_full_locality_and_its_shuffle_has_none() {
 #[test]
 fn it_says_whether_the_order_suits_the_approximations() {
     let scratch = Scratch::new();
-    assert!(scratch.output("inspect room").contains("This order suits AFPS"));
+    assert!(scratch.output("inspect room").contains("suits AFPS, and does not suit NPDU"));
+    // Samplers that look at the points beat `stride` where the density is uneven.
+    scratch.write("line.xyz", (0..256).map(|i| format!("{} 0 0\n", i * i * i)).collect::<String>());
+    assert!(scratch.output("inspect line.xyz").contains("and suits NPDU"));
     assert!(scratch.output("inspect room --order shuffled").contains("does not suit AFPS, and does not suit NPDU"));
+}
+
+#[test]
+fn the_advice_follows_the_radii_that_run_gives_and_not_the_locality() {
+    // As in a scan stored ring by ring, each point's neighbour is the next, but the next ring is far away in the file.
+    let scratch = Scratch::new();
+    let point = |i: u16| (f32::from(i / 1000 + 5), f32::from(i % 1000) * std::f32::consts::TAU / 1000.0);
+    let rows =
+        (0..16_000).map(point).map(|(range, angle)| format!("{} {} 0\n", range * angle.cos(), range * angle.sin()));
+    scratch.write("rings.xyz", rows.collect::<String>());
+    let json = |command: &str| serde_json::from_str::<Value>(&scratch.output(&format!("{command} --json"))).unwrap();
+    let profile = json("inspect rings.xyz");
+    for sampler in ["fps", "afps", "npdu", "stride"] {
+        let run = json(&format!("run --cloud rings.xyz --sampler {sampler}"));
+        assert_eq!(profile["coverage"][sampler], run["coverage_radius"], "{sampler}");
+    }
+    assert!(profile["in_window"]["share"].as_f64() > Some(0.9));
+    assert!(profile["coverage"]["npdu"].as_f64() > profile["coverage"]["stride"].as_f64());
+    assert!(scratch.output("inspect rings.xyz").contains("does not suit NPDU"));
 }
 
 #[test]

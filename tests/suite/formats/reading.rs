@@ -1,9 +1,10 @@
 //! Valid files give the right points.
 
-use std::path::Path;
+use std::{io::Write, path::Path};
 
-use tilesim::cloud::{Cloud, Extra, Inspection, Request, UNLABELLED};
+use tilesim::cloud::{Cloud, Extra, Inspection, Request, Source, UNLABELLED};
 
+use super::fault;
 use super::samples::{self, Row, Sample};
 use crate::support::{Scratch, native, stage};
 
@@ -41,6 +42,50 @@ fn every_format_gives_the_same_points_and_picks_at_the_origin_and_in_utm() {
     assert_eq!(cloud.origin(), [0.0; 3]);
     assert_all_hold(samples::all(&rows), &rows, &fps(&cloud, 200));
     assert_all_hold(samples::precise(&in_utm(&rows)), &in_utm(&rows), &fps(&cloud, 200));
+}
+
+#[test]
+fn every_format_may_be_gzipped_and_its_checksum_is_checked() {
+    let (scratch, rows) = (Scratch::new(), samples::cloud(50));
+    for (name, contents) in samples::all(&rows) {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(&contents).unwrap();
+        let (name, mut packed) = (format!("{name}.gz"), encoder.finish().unwrap());
+        assert!(rows_of(&read(&scratch.write(&name, &packed))) == rows, "{name}");
+        *packed.iter_mut().nth_back(6).unwrap() ^= 1;
+        assert!(Request::default().read(&scratch.write(&name, packed)).is_err(), "{name}");
+    }
+}
+
+#[test]
+fn fields_that_are_not_coordinates_may_be_of_any_kind() {
+    for (name, points) in [("named-fields.npy", 5), ("pcd-bool-field.pcd", 2), ("pcd-count-zero.pcd", 2)] {
+        let cloud = read(&fault(name));
+        assert_eq!((cloud.points().len(), cloud.bounds()), (points, [[0.0; 3], [1.0, 2.0, 3.0]]), "{name}");
+    }
+    let pcd =
+        samples::pcd("spare valid x y z", "4 1 1 1 1", "F B U U U", "0 1 1 1 1", 1, "binary") + "\x01\x04\x05\x06";
+    let fields = "[('name', '|S2'), ('Z', '>i2'), ('uv', '|u1', (2,)), ('', '|V1'), ('x', '|u1'), ('y', '|u1')]";
+    let header = format!("{{'descr': {fields}, 'fortran_order': False, 'shape': (1, 1), }}");
+    let npy = [b"\x93NUMPY\x01\x00\xb6\x00", format!("{header:181}\n").as_bytes(), b"ab\x00\x06uv \x04\x05"].concat();
+    for (name, contents) in [("a.pcd", pcd.into()), ("a.npy", npy)] {
+        assert_eq!(rows_of(&read(&Scratch::new().write(name, contents))), [[4.0, 5.0, 6.0]], "{name}");
+    }
+}
+
+#[test]
+fn written_picks_read_back_as_the_input_under_the_type_that_the_file_declares() {
+    let scratch = Scratch::new();
+    let rows = |path: &Path| Source::new(path.to_str().unwrap(), None).unwrap().original_points(&[0, 1, 2]).unwrap();
+    for (input, ply, pcd) in [("quarter-metres.csv", "float x", "SIZE 4"), ("decimetres.csv", "double x", "SIZE 8")] {
+        std::fs::copy(fault(input), scratch.path("in.csv")).unwrap();
+        for (out, declared) in [("out.csv", "x,y,z"), ("out.ply", ply), ("out.pcd", pcd), ("out.npy", "NUMPY")] {
+            let out = format!("{input}.{out}");
+            scratch.output(&format!("sample --cloud in.csv --sampler stride --samples 3 --out {out}"));
+            assert_eq!(rows(&scratch.path(&out)), rows(&fault(input)), "{out}");
+            assert!(String::from_utf8_lossy(&std::fs::read(scratch.path(&out)).unwrap()).contains(declared), "{out}");
+        }
+    }
 }
 
 #[test]
@@ -82,7 +127,7 @@ fn picks_are_written_with_their_original_coordinates() {
         let picks =
             scratch.output(&format!("sample --cloud in.xyz --order morton --sampler fps --samples 9 --out {name}"));
         let expected: Vec<Row> = picks.lines().map(|index| rows[index.parse::<usize>().unwrap()]).collect();
-        let written = tilesim::cloud::Source::new(scratch.path(name).to_str().unwrap(), None).unwrap();
+        let written = Source::new(scratch.path(name).to_str().unwrap(), None).unwrap();
         assert_eq!(written.original_points(&(0..9).collect::<Vec<_>>()).unwrap(), expected, "{name}");
     }
     scratch.assert_refused("sample --cloud out.csv --sampler fps --samples 2 --out out.csv", &["replace the input"]);
@@ -107,6 +152,7 @@ fn colours_come_from_named_columns_or_from_a_packed_field() {
     let packed = samples::pcd("x y z rgb", "4 4 4 4", "F F F F", "1 1 1 1", 1, "ascii");
     for (name, contents) in [
         ("a.csv", "x,y,z,B,G,R\n1,2,3,0,51,255\n".into()),
+        ("a.xyzrgb", "1 2 3 1 0.2 0\n".into()),
         ("a.txt", "1 2 3 255 51 0\n".into()),
         ("a.pcd", format!("{packed}1 2 3 {}\n", 0xff_33_00)),
         ("old.pcd", format!("{packed}1 2 3 {:e}\n", f32::from_bits(0xff_33_00))),
@@ -117,6 +163,7 @@ fn colours_come_from_named_columns_or_from_a_packed_field() {
             "{name}"
         );
     }
+    assert!(request.read(&scratch.write("a.xyzn", "1 2 3 0 0 1\n")).is_err());
 }
 
 /// The counts and picks were computed with NumPy, in f64.

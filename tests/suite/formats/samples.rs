@@ -57,10 +57,12 @@ fn tables(rows: &[Row]) -> Vec<Sample> {
         ("german.csv", table("X;Y;Z\r\n", |[x, y, z]| format!("{x};{y};{z}\r\n").replace('.', ","))),
         ("by-name.CSV", table("id,Z,note,y,X (m)\n", |[x, y, z]| format!("7,{z},\"a, \"\"b\"\"\",{y},{x}\n"))),
         ("cloudcompare.txt", table("//X,Y,Z,R,G,B\n", |[x, y, z]| format!("{x},{y},{z},1,2,3\n"))),
-        ("titled.csv", table("Scan of hall 2,,\n,,\nx,y,z\n", |[x, y, z]| format!("{x},{y},{z}\n,,\n"))),
+        ("titled.csv", table("Scan of hall 2,,\n,,\nx,y,z\n", |[x, y, z]| format!("{x},{y},{z}\n\n"))),
         ("comments.xyz", table("# 3 2 1 metres\n\n", |[x, y, z]| format!("{x} {y} {z}\n# ring 1\n\n"))),
         ("counted.pts", table(&format!("{}\n", rows.len()), |[x, y, z]| format!("{x} {y} {z} -1200 9 9 9\n"))),
         ("quoted.csv", table("\u{feff}\"x\",\"y\",\"z\"\n", |[x, y, z]| format!("\"{x}\",\"{y}\",\"{z}\"\n"))),
+        ("normals.xyzn", table("", |[x, y, z]| format!("{x} {y} {z} 0 0 1\n"))),
+        ("colours.xyzrgb", table("", |[x, y, z]| format!("{x} {y} {z} 1 0.2 0\n"))),
         ("utf16.txt", wide.encode_utf16().flat_map(u16::to_le_bytes).collect()),
     ]
 }

@@ -3,6 +3,7 @@
 mod datasets;
 mod files;
 mod metrics;
+mod releases;
 mod scores;
 #[cfg(feature = "train")]
 mod training;

@@ -6,14 +6,14 @@ use std::io::Seek;
 
 use las::{PointDataBuilder, Reader, ReaderOptions};
 
-use super::{Contents, Input, unreadable};
+use super::{Contents, Seekable, unreadable};
 use crate::Result;
 use crate::cloud::{Extra, Request};
 use crate::error::{mistake, require};
 
 const BYTES_AT_ONCE: u64 = 32 << 20;
 
-pub fn read(mut input: Input, request: &Request) -> Result<Contents> {
+pub fn read(mut input: Seekable, request: &Request) -> Result<Contents> {
     let options = ReaderOptions::default().with_laz_parallelism(sizes::check(&mut input)?);
     input.rewind().map_err(unreadable)?;
     let mut reader = Reader::with_options(input, options).map_err(sizes::damaged_header)?;

@@ -3,17 +3,20 @@
 use std::io::{Read, Seek, SeekFrom};
 
 use las::{Header, LazParallelism, raw};
-use laz::laszip::ChunkTable;
+use laz::laszip::{ChunkTable, LazVlr};
 
 use crate::Result;
-use crate::cloud::formats::{Input, check_count, unreadable};
+use crate::cloud::formats::{Seekable, check_count, unreadable};
 use crate::error::{mistake, require};
 
 /// A parallel reader holds whole chunks in memory. They usually have 50,000 points.
 const MOST_POINTS_IN_PARALLEL: u64 = 1 << 20;
 
+/// The number of LASzip's first compressor.
+const POINTWISE: u16 = 1;
+
 /// Returns how the points can be read safely.
-pub fn check(input: &mut Input) -> Result<LazParallelism> {
+pub fn check(input: &mut Seekable) -> Result<LazParallelism> {
     let length = input.get_ref().metadata().map_err(unreadable)?.len();
     let raw = raw::Header::read_from(&mut *input).map_err(damaged_header)?;
     if let Some(extension) = raw.evlr {
@@ -32,9 +35,15 @@ pub fn check(input: &mut Input) -> Result<LazParallelism> {
 }
 
 /// LAZ data is the place of a table, the chunks, and then that table of their sizes.
-fn check_chunks(input: &mut Input, header: &Header, start: u64, length: u64) -> Result<LazParallelism> {
+fn check_chunks(input: &mut Seekable, header: &Header, start: u64, length: u64) -> Result<LazParallelism> {
     let (count, format) = (header.number_of_points(), header.point_format());
     let (layout, record_size) = (header.laz_vlr().map_err(damaged_header)?, u64::from(format.len()));
+    let settings = header.all_vlrs().find(|record| record.record_id == LazVlr::RECORD_ID);
+    require!(
+        !settings.is_some_and(|record| record.data.starts_with(&POINTWISE.to_le_bytes())),
+        "it uses LASzip's old pointwise compressor, which has no chunks and is not supported; \
+         save it again with a current laszip or PDAL"
+    );
     require!(layout.items_size() == record_size, "the header gives two sizes for a record");
 
     // A writer that cannot seek leaves -1, and puts the place at the end.
@@ -64,7 +73,7 @@ fn check_chunks(input: &mut Input, header: &Header, start: u64, length: u64) -> 
     Ok(if are_small { LazParallelism::Yes } else { LazParallelism::No })
 }
 
-fn number_at(input: &mut Input, place: u64, size: usize) -> Option<u64> {
+fn number_at(input: &mut Seekable, place: u64, size: usize) -> Option<u64> {
     let mut bytes = [0; 8];
     input.seek(SeekFrom::Start(place)).and_then(|_| input.read_exact(&mut bytes[..size])).ok()?;
     Some(u64::from_le_bytes(bytes))
