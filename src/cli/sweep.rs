@@ -44,10 +44,13 @@ pub struct Sweep {
     /// Runs share I of N, counted from 1. The last to finish writes the report
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Makes the shard a share of these tasks, which --slurm saved
+    #[arg(long, value_name = "FILE", requires = "shard", hide = true)]
+    tasks: Option<PathBuf>,
     /// Submits the shards as a Slurm job array, waits for it, and writes the report
     #[arg(long, conflicts_with_all = ["shard", "dry_run"])]
     slurm: bool,
-    /// Jobs in the array
+    /// The most jobs in the array
     #[arg(long, value_name = "N", default_value = "16", requires = "slurm")]
     shards: NonZero<usize>,
     /// Options for sbatch
@@ -59,7 +62,11 @@ impl Sweep {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let (plan, program) = (Plan::new(sweep::Sweep::read(&self.file)?, registry, &Bar::new())?, program_name());
         let (columns, store) = (Columns::new(&plan, &program)?, Store::of(&self.out));
-        let backlog = plan.backlog(&store, self.shard.unwrap_or(Shard::ALL));
+        let shard = self.shard.unwrap_or(Shard::ALL);
+        let backlog = match &self.tasks {
+            Some(saved) => plan.saved_backlog(saved, &store, shard)?,
+            None => plan.backlog(&store, shard),
+        };
         if self.dry_run {
             let (time, threads) = (Duration::from_secs_f64(plan.estimate(&backlog)?), rayon::current_num_threads());
             let estimate = format!("That would take about {} on {}.", HumanDuration(time), counted(threads, "thread"));
@@ -72,8 +79,7 @@ impl Sweep {
         if !self.slurm {
             plan.work(&backlog, &store, &Bar::new())?;
         } else if backlog.count() > 0 {
-            let jobs = self.shards.get().min(backlog.count());
-            JobArray { file: &self.file, out: &self.out, jobs, options: &self.sbatch }.run()?;
+            JobArray::new(&self.file, &self.out, self.shards, &self.sbatch)?.run(&backlog)?;
         }
 
         let Some(results) = plan.results(&store) else {

@@ -48,6 +48,8 @@ const NEVER: Cycle = Cycle::MAX;
 pub struct Machine {
     /// With the modes that it is in now.
     config: Config,
+    /// With the modes so far that need the most hardware.
+    chip: Config,
     target: Target,
     hierarchy: Hierarchy,
     observers: Option<Observers>,
@@ -77,12 +79,26 @@ impl Machine {
         let target = target_of(config, gpes);
         let hierarchy = Hierarchy::new(config, target, [(); 2].map(|()| is_observed.then(Box::default)));
         let observers = is_observed.then(|| Observers::new(target.cores()));
-        Ok(Self { config: config.clone(), target, hierarchy, observers, recording: None, now: 0, phases: Vec::new() })
+        Ok(Self {
+            config: config.clone(),
+            chip: config.clone(),
+            target,
+            hierarchy,
+            observers,
+            recording: None,
+            now: 0,
+            phases: Vec::new(),
+        })
     }
 
     /// What has been timed so far.
     pub fn phases(&self) -> &[Phase] {
         &self.phases
+    }
+
+    /// What to estimate area and energy from: a chip that ever shares its L1 has the crossbar and the tags all along.
+    pub fn chip(&self) -> &Config {
+        &self.chip
     }
 
     /// What its observers have seen so far, if they are on.
@@ -155,6 +171,10 @@ impl Timer for Machine {
         self.account(phase, Timed { end, stalls: vec![stalls; cores], second_misses: 0 }, [0; _]);
 
         self.recording = None;
+        let chip = config.built_for(l1, l2)?;
+        if chip.area_mm2() > self.chip.area_mm2() {
+            self.chip = chip;
+        }
         self.target = target_of(&config, self.target.gpes);
         let watches = [self.hierarchy.l1.watch.take(), self.hierarchy.l2.watch.take()];
         (self.hierarchy, self.config) = (Hierarchy::new(&config, self.target, watches), config);

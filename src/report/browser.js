@@ -1,98 +1,124 @@
 // A table that sorts and filters. It draws one page of rows at a time, so it stays quick however many there are.
+/* global shown, describeColumn, amountOf, parseFilter, advice, parseSearch */
 "use strict";
 const PAGE = 100;
-const byId = (id) => document.getElementById(id);
-const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
-const { columns, rows } = JSON.parse(byId("data").textContent);
-const [pareto, status, command] = ["pareto", "status", "command"].map((name) => columns.indexOf(name));
+
+/** @template {HTMLElement} T @param {string} id @param {new () => T} kind @returns {T} */
+function byId(id, kind) {
+  const element = document.getElementById(id);
+  if (!(element instanceof kind)) throw new Error(`The page lacks #${id}`);
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {HTMLElement} parent @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+function add(parent, tag, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+/** @type {{ columns: string[], rows: Cell[][] }} */
+const { columns, rows } = JSON.parse(byId("data", HTMLScriptElement).text);
+const [paretoAt, statusAt, commandAt] = ["pareto", "status", "command"].map((name) => columns.indexOf(name));
+const kinds = columns.map((name, column) => describeColumn(name, rows.map((row) => row[column])));
 const alignments = columns.map((_, column) => (rows.some((row) => typeof row[column] === "string") ? "text" : ""));
+const table = byId("rows", HTMLTableElement);
+const [search, frontOnly] = ["search", "front-only"].map((id) => byId(id, HTMLInputElement));
+const [previous, next] = ["previous", "next"].map((id) => byId(id, HTMLButtonElement));
 const collator = new Intl.Collator("en", { numeric: true });
 let matches = rows;
 let first = 0;
-
-// A cell as a number, where it is one. "4KiB" is 4,096, as in a machine file.
-function amount(cell) {
-  if (typeof cell === "number") return cell;
-  const [, digits, unit] = /^(-?[\d.]+(?:e[-+]?\d+)?)\s*([kmg]?)(?:i?b)?$/i.exec(cell) ?? [];
-  return digits === undefined ? NaN : digits * 1024 ** (unit ? "kmg".indexOf(unit.toLowerCase()) + 1 : 0);
-}
-
-function shown(cell) {
-  if (typeof cell !== "number") return String(cell ?? "");
-  return Number.isInteger(cell) ? cell.toLocaleString("en") : String(Number(cell.toPrecision(4)));
-}
-
-// "<0.1", ">=4KiB" and "=fps" compare. Anything else looks for the text.
-function test(filter) {
-  const [, sign, rest] = /^(<=|>=|<|>|=|)\s*(.*)$/.exec(filter.trim().toLowerCase());
-  const bound = amount(rest.replaceAll(",", ""));
-  const text = (cell) => String(cell ?? "").toLowerCase();
-  const contains = (cell) => text(cell).includes(rest);
-  if (rest === "") return () => true;
-  return {
-    "<": (cell) => amount(cell) < bound,
-    ">": (cell) => amount(cell) > bound,
-    "<=": (cell) => amount(cell) <= bound,
-    ">=": (cell) => amount(cell) >= bound,
-    "=": (cell) => amount(cell) === bound || text(cell) === rest,
-    "": (cell) => contains(cell) || (typeof cell === "number" && cell === bound),
-  }[sign];
-}
+/** @type {Cell[] | undefined} The row whose command is on show. It is always in view, and marked. */
+let selected;
 
 function draw() {
-  const body = byId("rows").tBodies[0];
-  body.replaceChildren();
-  for (const row of matches.slice(first, first + PAGE)) {
-    const line = body.insertRow();
-    line.className = row[pareto] ? "front" : row[status] === "ok" ? "" : "out";
-    line.onclick = () => (byId("command").textContent = row[command]);
+  const visible = matches.slice(first, first + PAGE);
+  table.tBodies[0].replaceChildren();
+  for (const row of visible) {
+    const line = table.tBodies[0].insertRow();
+    line.className = row[paretoAt] ? "front" : row[statusAt] === "ok" ? "" : "out";
+    line.onclick = () => select(row);
     row.forEach((cell, column) => add(line, "td", { textContent: shown(cell), className: alignments[column] }));
   }
-  const last = Math.min(first + PAGE, matches.length);
-  byId("shown").value = `Rows ${shown(Math.min(first + 1, last))} to ${shown(last)} of ${shown(matches.length)}`;
-  byId("previous").disabled = first === 0;
-  byId("next").disabled = last === matches.length;
+  select(visible.find((row) => row === selected));
+  const last = first + visible.length;
+  const range = `Rows ${shown(Math.min(first + 1, last))} to ${shown(last)} of ${shown(matches.length)}`;
+  byId("shown", HTMLOutputElement).value = range;
+  previous.disabled = first === 0;
+  next.disabled = last === matches.length;
 }
 
+/** @param {Cell[] | undefined} row */
+function select(row) {
+  selected = row;
+  byId("command", HTMLElement).textContent = shown(row?.[commandAt] ?? null);
+  [...table.tBodies[0].rows].forEach((line, at) => line.classList.toggle("selected", matches[first + at] === row));
+}
+
+// A filter that is not understood lets no row through, and says why.
 function filter() {
-  const tests = filters.map((input) => test(input.value));
-  const search = byId("search").value.trim().toLowerCase();
-  const frontOnly = byId("front-only").checked;
+  /** @type {string[]} */
+  const problems = [];
+  /** @type {Test[]} */
+  const tests = [];
+  filters.forEach((input, column) => {
+    const test = parseFilter(input.value, kinds[column]);
+    if (test === null) {
+      problems.push(`The filter "${input.value}" on ${columns[column]} was not understood. ${advice(kinds[column])}`);
+    }
+    input.ariaInvalid = String(test === null);
+    tests.push(test ?? (() => false));
+  });
+  const isComparison = /^\s*(?:[<>≤≥]|[!=]?=)/.test(search.value);
+  const finds = search.value.trim() === "" ? null : parseSearch(search.value, kinds);
   matches = rows.filter(
     (row) =>
-      (!frontOnly || row[pareto]) &&
-      tests.every((passes, column) => passes(row[column])) &&
-      (search === "" || row.join("\n").toLowerCase().includes(search)),
+      (!frontOnly.checked || row[paretoAt]) &&
+      tests.every((test, column) => test(row[column])) &&
+      (finds === null || finds.some((test, column) => test(row[column]))),
   );
+  if (isComparison && matches.length === 0) {
+    problems.push("The search was not understood. A comparison goes in the box below its column's heading.");
+  }
+  byId("problem", HTMLElement).textContent = problems.join(" ");
   first = 0;
   draw();
 }
 
-// Numbers come before text, and empty cells last in either direction.
+/**
+ * Numbers come before text, and empty cells last in either direction.
+ * @param {number} column @param {HTMLElement} heading
+ */
 function sort(column, heading) {
   const sign = heading.ariaSort === "ascending" ? -1 : 1;
-  for (const other of heading.parentElement.children) other.ariaSort = null;
+  for (const other of headings.cells) other.ariaSort = null;
   heading.ariaSort = sign === 1 ? "ascending" : "descending";
-  const keys = new Map(rows.map((row) => [row, amount(row[column])]));
+  const keys = new Map(rows.map((row) => [row, amountOf(row[column], kinds[column])]));
   rows.sort((a, b) => {
-    const [x, y] = [keys.get(a), keys.get(b)];
-    const byValue = isNaN(x) && isNaN(y) ? collator.compare(a[column], b[column]) : isNaN(x) - isNaN(y) || x - y;
-    return (a[column] === null) - (b[column] === null) || sign * byValue;
+    const [x, y] = [keys.get(a) ?? NaN, keys.get(b) ?? NaN];
+    const byText = () => collator.compare(shown(a[column]), shown(b[column]));
+    const byValue = isNaN(x) && isNaN(y) ? byText() : Number(isNaN(x)) - Number(isNaN(y)) || x - y;
+    return Number(a[column] === null) - Number(b[column] === null) || sign * byValue;
   });
   filter();
 }
 
-const [headings, inputs] = [0, 1].map(() => byId("rows").tHead.insertRow());
+/** @param {number} step */
+function turnPage(step) {
+  first += step * PAGE;
+  draw();
+}
+
+const [headings, inputs] = [0, 1].map(() => table.createTHead().insertRow());
 const filters = columns.map((name, column) => {
   const heading = add(headings, "th", { className: alignments[column] });
   add(heading, "button", { textContent: name, onclick: () => sort(column, heading) });
-  return add(add(inputs, "th"), "input", { ariaLabel: `Filter by ${name}`, oninput: filter });
+  // With autocomplete, Back would refill the boxes after this script has run, and with no event.
+  return add(add(inputs, "th"), "input", { ariaLabel: `Filter by ${name}`, autocomplete: "off", oninput: filter });
 });
-byId("search").oninput = byId("front-only").onchange = filter;
-for (const [id, step] of [["previous", -PAGE], ["next", PAGE]]) {
-  byId(id).onclick = () => {
-    first += step;
-    draw();
-  };
-}
-draw();
+search.oninput = frontOnly.onchange = filter;
+previous.onclick = () => turnPage(-1);
+next.onclick = () => turnPage(1);
+filter();

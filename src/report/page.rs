@@ -51,7 +51,7 @@ impl Page {
     pub fn html(&self) -> String {
         // The name's ending turns escaping on.
         let mut templates = Environment::new();
-        templates.add_global("browser_script", include_str!("browser.js"));
+        templates.add_global("browser_script", concat!(include_str!("filters.js"), include_str!("browser.js")));
         templates
             .render_named_str("page.html", include_str!("page.html"), Serde(self))
             .expect("the template fits a page")

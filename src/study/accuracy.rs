@@ -1,6 +1,9 @@
 //! A sampler's score on a task. It exists in builds without the model too.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+/// A difference of at most this many standard errors is noise.
+pub(crate) const STANDARD_ERRORS: f64 = 3.0;
 
 /// The first sampling stage that a model was trained for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +73,52 @@ pub struct Difference {
     pub within_noise: bool,
 }
 
+/// How a score moves with the choice of seeds and of test clouds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Variability {
+    mean: f64,
+    /// Of that mean.
+    seed_variance: f64,
+    jackknife: Vec<f64>,
+}
+
+/// The standard errors of a difference between two scores.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Noise {
+    pub over_clouds: f64,
+    pub over_seeds: f64,
+}
+
+/// How much a judge scores on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TestSize {
+    pub clouds: usize,
+    /// What the data set has, or what can be generated.
+    pub most_clouds: usize,
+    pub most_seeds: usize,
+}
+
+impl Variability {
+    pub fn noise_against(&self, other: &Self) -> Noise {
+        // Samplers that make the same picks rise and fall together.
+        if self == other {
+            return Noise::default();
+        }
+        let gaps: Vec<f64> = self.jackknife.iter().zip(&other.jackknife).map(|(ours, theirs)| ours - theirs).collect();
+        let shares = gaps.len() as f64;
+        Noise {
+            over_clouds: Spread::of(&gaps).std * (shares - 1.0) / shares.sqrt(),
+            over_seeds: (self.seed_variance + other.seed_variance).sqrt(),
+        }
+    }
+}
+
+impl Noise {
+    pub fn standard_error(self) -> f64 {
+        self.over_clouds.max(self.over_seeds)
+    }
+}
+
 impl Spread {
     /// Of at least one value.
     pub fn of(values: &[f64]) -> Self {
@@ -96,12 +145,14 @@ impl Score {
 
     /// This score less `other`, which the same judge gave.
     pub fn minus(&self, other: &Self) -> Difference {
-        let gaps: Vec<f64> = self.jackknife.iter().zip(&other.jackknife).map(|(ours, theirs)| ours - theirs).collect();
-        let shares = gaps.len() as f64;
-        let over_clouds = Spread::of(&gaps).std * (shares - 1.0) / shares.sqrt();
-        let over_seeds = [self, other].map(|score| score.std.powi(2) / score.seeds as f64).iter().sum::<f64>().sqrt();
-        let (difference, standard_error) = (self.mean - other.mean, over_clouds.max(over_seeds));
-        Difference { difference, standard_error, within_noise: difference.abs() <= 3.0 * standard_error }
+        let (difference, noise) = (self.mean - other.mean, self.variability().noise_against(&other.variability()));
+        let standard_error = noise.standard_error();
+        Difference { difference, standard_error, within_noise: difference.abs() <= STANDARD_ERRORS * standard_error }
+    }
+
+    pub(crate) fn variability(&self) -> Variability {
+        let seed_variance = self.std.powi(2) / self.seeds as f64;
+        Variability { mean: self.mean, seed_variance, jackknife: self.jackknife.clone() }
     }
 
     /// Fills in [`against_fps`](Self::against_fps), if one of `scores` is for FPS.

@@ -110,7 +110,7 @@ impl Measurement {
             }
         };
         let total = record(None, machine.phases());
-        let (energy, area) = (config.energy_estimate(&total.counts), config.area_estimate());
+        let (energy, area) = (machine.chip().energy_estimate(&total.counts), machine.chip().area_estimate());
         Self {
             gpes,
             total,

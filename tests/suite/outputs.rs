@@ -112,11 +112,11 @@ fn no_output_replaces_an_input() {
 
     // A command's own tables are numbers in columns, and so can be given back to it as clouds.
     scratch.output(&format!("{REPORT} --out report"));
-    scratch.output(&format!("{RUN} --out run"));
-    for command in ["report --cloud report/picks.csv --only stalls --out report", "replay run/timeline.json --out run"]
-    {
-        assert_refused_with_nothing_changed(&scratch, command, &["would replace the input"]);
-    }
+    let command = "report --cloud report/picks.csv --only stalls --out report";
+    assert_refused_with_nothing_changed(&scratch, command, &["would replace the input"]);
+    scratch.output(&format!("{REPLAY} --out replay"));
+    let command = "replay replay/timeline.json --out replay";
+    assert_refused_with_nothing_changed(&scratch, command, &["would replace the input"]);
 }
 
 #[test]

@@ -48,6 +48,18 @@ impl Scan {
     pub const fn new(scanner: Scanner) -> Self {
         Self { scanner, rows: 127, columns: 359 }
     }
+
+    /// The usual scan, made finer in both directions until it has `points`.
+    pub fn with_at_least(scanner: Scanner, points: usize) -> Self {
+        let usual = Self::new(scanner);
+        let rows = next_prime((points * usual.rows / usual.columns).isqrt().max(usual.rows));
+        Self { scanner, rows, columns: next_prime(points.div_ceil(rows).max(usual.columns)) }
+    }
+}
+
+fn next_prime(least: usize) -> usize {
+    let is_prime = |&number: &usize| (2..=number.isqrt()).all(|factor| number % factor != 0);
+    (least..).find(is_prime).expect("there is no last prime")
 }
 
 impl Room {

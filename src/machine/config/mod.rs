@@ -160,6 +160,13 @@ impl Config {
         Ok(config)
     }
 
+    /// The chip that would be built for these modes alone. A cache's banks have tags, and a scratchpad's do not.
+    pub(super) fn built_for(&self, l1: Mode, l2: Mode) -> Result<Self> {
+        let mut settings = Settings::clone(&self.settings);
+        [format!("l1.mode={l1}"), format!("l2.mode={l2}")].iter().try_for_each(|change| settings.set(change))?;
+        Self::resolve(Arc::new(settings))
+    }
+
     /// GPEs on the chip.
     pub fn gpes(&self) -> usize {
         self.tiles * self.gpes_per_tile

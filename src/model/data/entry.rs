@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use super::{Specimen, crops, hdf5, s3dis, shapenet};
 use crate::Result;
-use crate::cloud::room::{Room, Scan, Scanner};
+use crate::cloud::room::{Room, Scan};
 use crate::cloud::{Request, UNLABELLED};
 use crate::error::{mistake, require};
 use crate::model::Input;
@@ -38,7 +38,7 @@ pub enum Entry {
     Annotations(PathBuf),
     Room {
         seed: u64,
-        scanner: Scanner,
+        scan: Scan,
         rays: usize,
     },
 }
@@ -75,9 +75,9 @@ impl Entry {
                 (path.display().to_string(), cloud.relabelled(class), 0)
             }
             Self::Annotations(folder) => (folder.display().to_string(), s3dis::read(folder, request)?, 0),
-            Self::Room { seed, scanner, rays } => {
+            Self::Room { seed, scan, rays } => {
                 require!(input.extra.is_none(), "generated rooms have no colours or normals, which the model needs");
-                (format!("room:seed={seed}"), Room::generate(*seed).scan_sparsely(Scan::new(*scanner), *rays), 0)
+                (format!("room:seed={seed}"), Room::generate(*seed).scan_sparsely(*scan, *rays), 0)
             }
         };
         let cloud = match input.voxel {

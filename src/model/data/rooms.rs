@@ -1,8 +1,10 @@
 //! The embedded task: generated rooms, split by seed so that no room is in two splits.
 
-use super::{Classes, Dataset, Entry, Split, Task};
+use super::{Classes, Dataset, Entry, Specimen, Split, Task};
+use crate::Result;
 use crate::cloud::Axis;
-use crate::cloud::room::{Class, Scanner};
+use crate::cloud::room::{Class, Scan, Scanner};
+use crate::model::Input;
 
 impl Dataset {
     /// The most rooms that may be held at once.
@@ -13,6 +15,15 @@ impl Dataset {
         let name = format!("generated rooms from the {} scanner", scanner.name());
         let entries = (0..count).map(|number| (split, Entry::room(split, number, scanner, usize::MAX))).collect();
         Self { up: Some(Axis::Z), ..Self::new(name, Classes::new(Task::Scenes, Class::NAMES), entries) }
+    }
+
+    /// Cloud `number` of a set of generated rooms, scanned finely enough to have `points`.
+    pub(crate) fn rescan(&self, number: usize, points: usize, input: &Input) -> Result<Specimen> {
+        let mut room = self.entries[number].1.clone();
+        if let Entry::Room { scan, .. } = &mut room {
+            *scan = Scan::with_at_least(scan.scanner, points);
+        }
+        Ok(self.fitted(room.load(input)?, input))
     }
 }
 
@@ -25,6 +36,6 @@ impl Entry {
             Split::Validation => 1 << 40,
             Split::Training => 1 << 41,
         };
-        Self::Room { seed: first + number as u64, scanner, rays }
+        Self::Room { seed: first + number as u64, scan: Scan::new(scanner), rays }
     }
 }

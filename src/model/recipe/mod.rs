@@ -57,7 +57,7 @@ pub struct Input {
     pub(super) up: Option<Axis>,
     pub(super) extra: Option<Extra>,
     /// Keeps one point in each cube of this size.
-    pub(super) voxel: Option<f32>,
+    pub(crate) voxel: Option<f32>,
     /// Cuts a larger cloud into neighbourhoods of `points`, where it would otherwise be thinned.
     #[serde(default)]
     pub(super) crop: bool,

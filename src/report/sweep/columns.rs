@@ -1,5 +1,6 @@
 //! The columns of a sweep. The CSV, the JSON Lines, the page and the terminal all take them from here.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use crate::Result;
@@ -39,13 +40,9 @@ impl<'a> Columns<'a> {
         let number = |name: &str| {
             columns.names().position(|other| other == name).ok_or_else(|| unknown("column", name, columns.names()))
         };
-        let usual = sweep.objectives.iter().map(|&objective| column_of(objective));
-        let usual = usual.chain(plan.has_frames().then_some("worst_seconds"));
         let shown = match &sweep.show {
             Some(show) => show.each(number)?,
-            None => {
-                ["cycles"].into_iter().chain(usual).chain(["pareto", "status"]).map(number).collect::<Result<_>>()?
-            }
+            None => main_results(plan).into_iter().map(number).collect::<Result<_>>()?,
         };
         let axes = columns.brief.len();
         columns.brief.extend(shown.into_iter().filter(|&column| column >= axes));
@@ -110,7 +107,10 @@ impl<'a> Columns<'a> {
         if is_scored {
             self.objective(Objective::Accuracy);
             self.measure("accuracy_std", |measured| measured.accuracy.as_ref().map(|(accuracy, _)| accuracy.std));
-            self.measure("accuracy_loss", |measured| measured.accuracy.as_ref().map(|&(_, loss)| loss));
+            self.measure("accuracy_loss", |measured| measured.accuracy.as_ref().map(|(_, loss)| loss.value));
+            self.measure("accuracy_loss_noise", |measured| {
+                measured.accuracy.as_ref().and_then(|(_, loss)| loss.margin())
+            });
         }
     }
 
@@ -130,6 +130,21 @@ impl<'a> Columns<'a> {
     }
 }
 
+/// The objectives, and what it takes to read the latency and to see why a row breaks a constraint.
+fn main_results(plan: &Plan) -> IndexSet<&'static str> {
+    let sweep = &plan.sweep;
+    let extras = [
+        ("seconds", plan.has_several_clocks() || sweep.max_seconds.is_some()),
+        ("worst_seconds", plan.has_frames()),
+        ("area_mm2", sweep.max_area_mm2.is_some()),
+        ("accuracy_loss", sweep.max_accuracy_loss.is_some()),
+        ("accuracy_loss_noise", sweep.max_accuracy_loss.is_some()),
+    ];
+    let objectives = sweep.objectives.iter().map(|&objective| column_of(objective));
+    let extras = extras.into_iter().filter_map(|(name, is_needed)| is_needed.then_some(name));
+    ["cycles"].into_iter().chain(objectives).chain(extras).chain(["pareto", "status"]).collect()
+}
+
 fn column_of(objective: Objective) -> &'static str {
     match objective {
         Objective::Latency => "seconds",
@@ -146,6 +161,7 @@ fn status_name(status: Status) -> &'static str {
         Status::Over => "over",
         Status::Reordered => "reordered",
         Status::Unscored => "unscored",
+        Status::Unsettled => "unsettled",
         Status::Impossible => "impossible",
     }
 }

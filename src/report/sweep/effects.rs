@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{axis, caption};
+use super::{axis, caption, common};
 use crate::report::file_names::effect_figure;
 use crate::report::numbers::{rounded, times};
 use crate::report::page::Section;
@@ -22,12 +22,15 @@ struct Level<'a> {
 
 /// Nothing if no axis has two values.
 pub fn section(results: &Results) -> Option<Section> {
-    let objectives = &results.sweep.objectives;
+    // Each cloud has its own units, so radii of several have no median.
+    let has_one_cloud = common(results, |row| row.options.cloud.clone()).is_some();
+    let mut objectives = results.sweep.objectives.clone();
+    objectives.retain(|&objective| has_one_cloud || objective != Objective::Coverage);
     let header = ["axis"].into_iter().chain(objectives.iter().map(|objective| objective.name()));
     let (mut table, mut figures) = (Table { header: header.map(Into::into).collect(), ..Table::default() }, Vec::new());
     for (number, entry) in results.sweep.axes().enumerate().filter(|(_, entry)| entry.values.len() > 1) {
         let mut cells = vec![entry.key.clone()];
-        for &objective in objectives {
+        for &objective in &objectives {
             let levels = levels(results, number, &entry.values, objective);
             let has_effect = levels.iter().any(|level| level.spread != levels[0].spread);
             cells.push(if has_effect { strength(&levels, objective) } else { "none".into() });
@@ -40,7 +43,7 @@ pub fn section(results: &Results) -> Option<Section> {
         .push("Each cell compares the highest median of an axis with its lowest, as a ratio or a difference.".into());
     let text = "For each value of an axis, the median and the range over all points that have it and can exist. Where points \
                 were drawn at random, or some cannot exist, the values are not compared on equal terms.";
-    (!table.rows.is_empty()).then(|| Section {
+    (!table.rows.is_empty() && !objectives.is_empty()).then(|| Section {
         figures,
         tables: vec![table],
         ..Section::new("Each axis's effect", text)

@@ -1,9 +1,10 @@
 //! The Pareto front, plotted and listed.
 
+use super::workloads::{self, Group};
 use super::{Columns, axis, caption, summary};
 use crate::report::file_names::front_figure;
 use crate::report::page::Section;
-use crate::report::plot::{Curves, Figure, Mark, Plot, Scatter, Series};
+use crate::report::plot::{Caption, Curves, Figure, Mark, Plot, Scatter, Series};
 use crate::study::sweep::{Objective, Results, Row};
 
 const HEADING: &str = "Pareto front";
@@ -13,21 +14,24 @@ pub fn section(results: &Results, columns: &Columns) -> Section {
     // A lone objective still needs something to be plotted against.
     let partner = [if objectives[0] == Objective::Latency { Objective::Area } else { Objective::Latency }];
     let others = if objectives.len() > 1 { &objectives[1..] } else { &partner };
-    let figures = others.iter().map(|&other| figure(results, objectives[0], other)).collect();
+    let workloads = workloads::first_few(results);
+    let figures_of = |group| others.iter().map(move |&other| figure(results, group, objectives[0], other));
+    let figures = workloads.iter().flat_map(figures_of).collect();
     let table = summary::front_table(results, columns);
     if table.rows.is_empty() {
         return Section { figures, ..Section::new(HEADING, "No point qualifies for the front.") };
     }
     let text = "A point is on the front if it meets the constraints, and no other that does is as good in every objective \
-                and better in one. With more than two objectives, a point may owe its place to one that a plot leaves out.";
+                and better in one, on the same cloud at the same sizes. \
+                With more than two objectives, a point may owe its place to one that a plot leaves out.";
     Section { figures, tables: vec![table], ..Section::new(HEADING, text) }
 }
 
-fn figure(results: &Results, across: Objective, up: Objective) -> Figure {
+fn figure(results: &Results, group: &Group, across: Objective, up: Objective) -> Figure {
     let [(x, x_scale), (y, y_scale)] = [across, up].map(|objective| axis(results, objective));
     let mark = |row: &Row| Some(Mark::at(x_scale * row.value(across)?, y_scale * row.value(up)?));
     let label = |row: &Row| format!("front: {}", row.options.sampler.split(':').next().unwrap_or_default());
-    let (front, rest): (Vec<&Row>, Vec<&Row>) = results.rows.iter().partition(|row| row.is_on_front);
+    let (front, rest): (Vec<&Row>, Vec<&Row>) = group.rows.iter().partition(|row| row.is_on_front);
     let series = Series::gather(front.into_iter().filter_map(|row| Some((label(row), mark(row)?))), |_, number| number);
     let scatter = Scatter {
         foreground: Curves { x, y, series },
@@ -35,5 +39,7 @@ fn figure(results: &Results, across: Objective, up: Objective) -> Figure {
         crowd_label: "beaten, or ruled out",
     };
     let title = format!("Pareto front: {} against {}", up.name(), across.name());
-    scatter.figure(caption(results, front_figure(across, up), title, "A mark for each design point"))
+    let name = front_figure(across, up) + &if group.number > 1 { format!("-{}", group.number) } else { String::new() };
+    let setting = format!("A mark for each design point{}", group.scope);
+    scatter.figure(Caption { cloud: summary::cloud(group.rows[0]), ..caption(results, name, title, &setting) })
 }

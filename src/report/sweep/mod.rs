@@ -4,6 +4,7 @@ mod columns;
 mod effects;
 mod front;
 mod summary;
+mod workloads;
 
 use serde_json::{Value, json};
 
@@ -47,7 +48,8 @@ fn all_points(results: &Results, columns: &Columns) -> Section {
         let fields = names.iter().map(|&name| name.to_string()).zip(values);
         lines += &format!("{}\n", Value::Object([("version".into(), 1.into())].into_iter().chain(fields).collect()));
     }
-    let text = "Click a heading to sort. The box below it takes text, or a comparison such as <0.1, >=4KiB or =fps. \
+    let text = "Click a heading to sort. The box below it takes text, a value, or a comparison such as <3ms, >=4KiB, \
+                <2.3M, =fps or !=ok. \
                 Click a row for the command that reproduces it, from the folder where the sweep was started.";
     let attachments = RESULT_FILES.into_iter().zip([csv.csv(), lines.into_bytes()]);
     Section {

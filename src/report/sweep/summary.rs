@@ -1,6 +1,6 @@
 //! A sweep's outcome, in words.
 
-use super::{Columns, common};
+use super::{Columns, common, workloads};
 use crate::report::numbers::{count, counted, duration, energy, rounded};
 use crate::report::table::Table;
 use crate::study::parts::Source;
@@ -19,10 +19,14 @@ pub fn summary(results: &Results, columns: &Columns) -> String {
     format!("{table}{}", sentences(results).join("\n"))
 }
 
-/// Best first in the first objective.
-pub fn front<'a>(results: &'a Results) -> Vec<&'a Row<'a>> {
-    let mut front: Vec<&Row> = results.rows.iter().filter(|row| row.is_on_front).collect();
-    front.sort_by(|a, b| a.penalty(results.sweep.objectives[0]).total_cmp(&b.penalty(results.sweep.objectives[0])));
+/// Workload by workload, and best first in the first objective.
+fn front<'a>(results: &'a Results) -> Vec<&'a Row<'a>> {
+    let (mut front, first) = (Vec::new(), results.sweep.objectives[0]);
+    for mut rows in results.by_workload().into_values() {
+        rows.retain(|row| row.is_on_front);
+        rows.sort_by(|a, b| a.penalty(first).total_cmp(&b.penalty(first)));
+        front.extend(rows);
+    }
     front
 }
 
@@ -47,9 +51,10 @@ pub fn sentences(results: &Results) -> Vec<String> {
         common(results, |row| format!("{} order", row.options.order)),
     ];
     let shared: String = shared.into_iter().flatten().map(|fact| format!("; {fact}")).collect();
+    let timed = if rows.iter().all(|row| row.options.groups.is_empty()) { "sampling" } else { "sampling and grouping" };
     let mut sentences = vec![
         format!("{}{drawn}{shared}.", counted(rows.len(), "design point")),
-        "Latency is that of the sampling stage alone. Energy and area are estimates.".into(),
+        format!("Latency is that of {timed}, without the network. Energy and area are estimates."),
     ];
     if rows.iter().any(|row| row.frames > 1) {
         sentences.push("Over a folder's frames, latency is the mean, and max_seconds holds for the worst.".into());
@@ -64,14 +69,36 @@ pub fn sentences(results: &Results) -> Vec<String> {
     sentences
         .extend(constraints.reduce(|all, next| format!("{all}, {next}")).map(|all| format!("Constraints: {all}.")));
     sentences.extend(faults(rows));
+    sentences.extend(winners(results));
+    sentences
+}
 
-    let (front, names) = (front(results), sweep.objectives.iter().map(|objective| objective.name()));
-    let each = if common(results, cloud).is_none() { ", one for each cloud," } else { "" };
-    let names = names.collect::<Vec<_>>().join(", ");
-    sentences.push(format!("The Pareto front{each} over {names} has {}.", counted(front.len(), "point")));
-    for &objective in sweep.objectives.iter().filter(|_| rows.len() > 1) {
-        let best = front.iter().min_by(|a, b| a.penalty(objective).total_cmp(&b.penalty(objective)));
-        sentences.extend(best.map(|row| format!("Best {}: {}.", objective.name(), describe(results, row))));
+/// The size of the front, and each workload's best row in each objective.
+fn winners(results: &Results) -> Vec<String> {
+    let (objectives, count_of_workloads) = (&results.sweep.objectives, results.by_workload().len());
+    let names = objectives.iter().map(|objective| objective.name()).collect::<Vec<_>>().join(", ");
+    let size = counted(front(results).len(), "point");
+    let mut sentences = vec![match count_of_workloads {
+        ..=1 => format!("The Pareto front over {names} has {size}."),
+        fronts => format!(
+            "Each cloud and size of job has its own Pareto front over {names}. The {} fronts have {size}.",
+            count(fronts)
+        ),
+    }];
+    let groups = workloads::first_few(results);
+    for group in groups.iter().filter(|group| group.rows.len() > 1) {
+        for &objective in objectives {
+            // Ties go to the row that is better in the first objective.
+            let rank = |row: &Row| [row.penalty(objective), row.penalty(objectives[0])];
+            let front = group.rows.iter().filter(|row| row.is_on_front);
+            let best = front.min_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("objectives are numbers"));
+            sentences.extend(
+                best.map(|row| format!("Best {}{}: {}.", objective.name(), group.scope, describe(results, row))),
+            );
+        }
+    }
+    if count_of_workloads > groups.len() {
+        sentences.push(format!("The first {} are described and plotted; results.csv marks all.", groups.len()));
     }
     sentences
 }
@@ -83,12 +110,16 @@ fn faults(rows: &[Row]) -> Vec<String> {
         (Status::Over, "broke a constraint"),
         (Status::Reordered, "had a sort that was not timed, and cannot be on the front unless sensor_order names it"),
         (Status::Unscored, "could not be scored"),
+        (
+            Status::Unsettled,
+            "came too near max_accuracy_loss to tell, and cannot be on the front until that is settled",
+        ),
     ];
     let mut sentences = Vec::new();
     for (status, reason) in reasons {
         let mut found = rows.iter().filter(|row| row.status == status);
         let Some(first) = found.next() else { continue };
-        let has_cause = matches!(status, Status::Impossible | Status::Unscored);
+        let has_cause = matches!(status, Status::Impossible | Status::Unscored | Status::Unsettled);
         let cause = if has_cause { format!(" The first: {}.", first.notes[0]) } else { String::new() };
         sentences.push(format!("{} {reason}.{cause}", counted(1 + found.count(), "point")));
     }

@@ -3,6 +3,7 @@
 use super::Exam;
 use crate::cloud::Order;
 use crate::kernels::Stage;
+use crate::study::accuracy::TestSize;
 use crate::study::{Score, Sizes};
 use crate::{Error, Progress, Result};
 
@@ -22,6 +23,10 @@ impl Judge {
     }
 
     pub fn sizes(&self) -> Sizes {
+        match *self {}
+    }
+
+    pub(crate) fn test_size(&self) -> TestSize {
         match *self {}
     }
 

@@ -1,5 +1,7 @@
 //! A frozen model with its test clouds.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::Exam;
@@ -11,10 +13,12 @@ use crate::kernels::Stage;
 use crate::memory::Purpose;
 use crate::model::{self, Backend, Counts, Dataset, Model, Specimen, Split};
 use crate::progress::Tally;
+use crate::study::accuracy::TestSize;
 use crate::study::{Score, Sizes};
 use crate::{Progress, Result};
 
 const ROOMS: usize = 32;
+const MOST_ROOM_POINTS: usize = 250_000;
 const MOST_SEEDS: usize = 1000;
 /// The test clouds are dealt into this many shares, to see how much a score depends on which there are.
 const SHARES: usize = 64;
@@ -25,6 +29,9 @@ pub struct Judge {
     model: Model,
     checksum: String,
     specimens: Vec<Specimen>,
+    most_clouds: usize,
+    /// The test clouds' set, if they are rooms that can be scanned again with more points.
+    rooms: Option<Dataset>,
     data: String,
 }
 
@@ -51,7 +58,10 @@ impl Judge {
             (_, count, all) if count < all => format!("{count} of the {all} test clouds of {}", dataset.name),
             (_, count, _) => format!("the {count} test clouds of {}", dataset.name),
         };
-        Ok(Self { name: name.into(), checksum: model.checksum()?, model, specimens, data })
+        let most_clouds = if exam.dataset.is_some() { dataset.count(Split::Test) } else { Dataset::MOST_ROOMS };
+        // A model that keeps one point to a voxel gains nothing from a denser scan.
+        let rooms = (exam.dataset.is_none() && input.voxel.is_none()).then_some(dataset);
+        Ok(Self { name: name.into(), checksum: model.checksum()?, model, specimens, most_clouds, rooms, data })
     }
 
     const MOST_MESH_POINTS: usize = 1 << 15;
@@ -65,6 +75,10 @@ impl Judge {
     pub fn sizes(&self) -> Sizes {
         let input = self.model.input();
         Sizes { points: input.points.min(self.most_points()), samples: input.samples, group: input.group.clone() }
+    }
+
+    pub(crate) fn test_size(&self) -> TestSize {
+        TestSize { clouds: self.specimens.len(), most_clouds: self.most_clouds, most_seeds: MOST_SEEDS }
     }
 
     /// A hash of the weights and of the test clouds.
@@ -83,7 +97,7 @@ impl Judge {
         seeds: usize,
         progress: &dyn Progress,
     ) -> Result<Score> {
-        let (most, samples) = (self.most_points(), stage.samples);
+        let (most, samples) = (if self.rooms.is_some() { MOST_ROOM_POINTS } else { self.most_points() }, stage.samples);
         require!(
             (1..=most).contains(&points),
             "the test clouds have up to {most} points, so ask for 1 to {most}, not {points}"
@@ -100,9 +114,10 @@ impl Judge {
         let tally = Tally::new(progress, &task, self.specimens.len());
         let score_share = |share: usize| {
             let mut totals = vec![Counts::default(); seeds];
-            for (number, specimen) in (0..).zip(&self.specimens).skip(share).step_by(SHARES) {
-                let seeds: Vec<u64> = (0..seeds as u64).map(|seed| (seed << 32) + number).collect();
-                let counts = self.model.counts_by_seed(specimen, stage, points, order, &seeds)?;
+            for number in (share..self.specimens.len()).step_by(SHARES) {
+                let seeds: Vec<u64> = (0..seeds as u64).map(|seed| (seed << 32) + number as u64).collect();
+                let counts =
+                    self.model.counts_by_seed(&*self.specimen(number, points)?, stage, points, order, &seeds)?;
                 totals = totals.into_iter().zip(&counts).map(|(total, counts)| total.merged(counts)).collect();
                 tally.step();
             }
@@ -129,6 +144,15 @@ impl Judge {
             data: self.data.clone(),
             jackknife: results.jackknife(),
         })
+    }
+
+    /// A generated room with fewer than `points` is scanned again. That is quick, and all of them might not fit in memory.
+    fn specimen(&self, number: usize, points: usize) -> Result<Cow<'_, Specimen>> {
+        let usual = &self.specimens[number];
+        match self.rooms.as_ref().filter(|_| points > usual.cloud.points().len()) {
+            Some(rooms) => rooms.rescan(number, points, self.model.input()).map(Cow::Owned),
+            None => Ok(Cow::Borrowed(usual)),
+        }
     }
 
     fn most_points(&self) -> usize {

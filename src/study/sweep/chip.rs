@@ -17,9 +17,8 @@ pub struct Chip {
     /// Of those that a core's steps depend on.
     pub(super) terms: Key,
     pub(super) gpes: usize,
-    pub(super) area_mm2: f64,
     pub(super) interpolated_levels: Vec<&'static str>,
-    clock_mhz: usize,
+    pub(super) clock_mhz: usize,
 }
 
 impl Chip {
@@ -32,7 +31,6 @@ impl Chip {
                 key: Key::of(&config),
                 terms: Key::of(&Terms::of(&config, 1)),
                 gpes: config.gpes(),
-                area_mm2: config.area_mm2(),
                 interpolated_levels: config.interpolated_levels(),
                 clock_mhz: config.clock_mhz,
             })

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::study::accuracy::Variability;
 use crate::study::{Run, Score};
 
 /// Of one frame, or of several: then counts and energy are means, and quality is the worst.
@@ -20,6 +21,8 @@ pub struct Cost {
     /// The share of the GPEs' cycles that goes to queues, barriers and idling.
     pub waiting: f64,
     pub energy_joules: f64,
+    /// It depends on the job too, which may need a mode that the machine does not start in.
+    pub area_mm2: f64,
     pub coverage_radius: f32,
     pub untouched: usize,
     pub remedy: Option<String>,
@@ -42,6 +45,7 @@ impl From<Run> for Cost {
             l2_hits: counts.l2.hits as f64,
             waiting: (stalls[Queue] + stalls[Barrier] + stalls[Idle]) as f64 / stalls.total().max(1) as f64,
             energy_joules: run.energy_joules,
+            area_mm2: run.area_mm2,
             coverage_radius: run.coverage_radius,
             untouched: run.untouched,
             remedy: run.remedy,
@@ -66,6 +70,7 @@ impl Cost {
             l2_hits: mean(|frame| frame.l2_hits),
             waiting: mean(|frame| frame.waiting),
             energy_joules: mean(|frame| frame.energy_joules),
+            area_mm2: frames[0].area_mm2,
             coverage_radius: frames.iter().map(|frame| frame.coverage_radius).fold(0.0, f32::max),
             untouched: least_touched.untouched,
             remedy: least_touched.remedy.clone(),
@@ -81,10 +86,17 @@ pub struct Accuracy {
     pub metric: String,
     /// What it is measured on, in words.
     pub data: String,
+    pub(super) variability: Variability,
 }
 
 impl From<Score> for Accuracy {
     fn from(score: Score) -> Self {
-        Self { mean: score.mean, std: score.std, metric: score.metric_name().into(), data: score.data }
+        Self {
+            mean: score.mean,
+            std: score.std,
+            metric: score.metric_name().into(),
+            variability: score.variability(),
+            data: score.data,
+        }
     }
 }

@@ -12,6 +12,7 @@ use super::grid::{Choice, Grid};
 use super::options::Options;
 use super::store::{Key, Outcome};
 use crate::cloud::Order;
+use crate::document::whole;
 use crate::error::{mistake, require};
 use crate::kernels::{Registry, Stage};
 use crate::machine::Config;
@@ -73,11 +74,12 @@ impl Plan {
         let machine_files = sweep.knob("hw").map(|hw| sweep.knobs[hw].entry.each(files_of)).transpose()?;
         let machine_files = machine_files.unwrap_or_default().concat();
         let (frames, clouds) = read_clouds(&sweep, &choices, progress)?;
-        let judge = sweep.is_scored().then(|| open_judge(&sweep, progress)).transpose()?;
+        let judge = sweep.is_scored().then(|| open_judge(&sweep, &frames, progress)).transpose()?;
         let mut defaults = Options::default();
         if let Some(own) = judge.as_ref().map(Judge::sizes) {
-            let points = frames.iter().map(|frame| frame.size).fold(own.points, usize::min);
-            (defaults.points, defaults.samples, defaults.groups) = (Some(points), vec![own.samples], vec![own.group]);
+            // A cloud that the file names is the job to be timed, whatever size the model was trained for.
+            defaults.points = sweep.knob("cloud").is_none().then(|| own.points.min(largest(&frames)));
+            (defaults.samples, defaults.groups) = (vec![own.samples], vec![own.group]);
         }
 
         let options = |choice| {
@@ -122,6 +124,12 @@ impl Plan {
         self.points.iter().any(|point| point.frames.len() > 1)
     }
 
+    /// Whether cycles fail to tell latency, because the machines run at different clocks.
+    pub fn has_several_clocks(&self) -> bool {
+        let mut clocks = self.points.iter().flat_map(|point| &point.job).map(|job| job.chip.clock_mhz);
+        clocks.next().is_some_and(|first| clocks.any(|clock| clock != first))
+    }
+
     fn list_simulations(&mut self) {
         for (number, point) in self.points.iter().enumerate() {
             for (job, frame) in point.job.iter().flat_map(|job| point.frames.clone().map(move |frame| (job, frame))) {
@@ -136,11 +144,8 @@ impl Plan {
         let (exam, fps) = (Key::of(&(build, judge.fingerprint(), self.seeds)), registry.sampler("fps")?);
         for Point { options, frames, job, .. } in &mut self.points {
             let Ok(job) = job else { continue };
-            let frames = &self.frames[frames.clone()];
-            let points = options.points.unwrap_or(frames[0].size);
-            job.scores = if options.points.is_none() && frames.iter().any(|frame| frame.size != points) {
-                Err("the frames differ in size; set `points`".into())
-            } else if job.stage.grouper.is_none() {
+            let points = options.points.unwrap_or(largest(&self.frames[frames.clone()]));
+            job.scores = if job.stage.grouper.is_none() {
                 Err("the model needs a grouper".into())
             } else {
                 Ok([job.stage.sampler.clone(), fps.clone()].map(|sampler| {
@@ -208,13 +213,20 @@ fn read_clouds(sweep: &Sweep, choices: &[Choice], progress: &dyn Progress) -> Re
     Ok((Frame::read_all(sources, || tally.step())?, clouds))
 }
 
-fn open_judge(sweep: &Sweep, progress: &dyn Progress) -> Result<Judge> {
-    let sizes = sweep.knob("points").into_iter().flat_map(|knob| &sweep.knobs[knob].entry.values);
+fn largest(frames: &[Frame]) -> usize {
+    frames.iter().map(|frame| frame.size).max().unwrap_or(0)
+}
+
+fn open_judge(sweep: &Sweep, frames: &[Frame], progress: &dyn Progress) -> Result<Judge> {
+    let points = match sweep.knob("points").map(|knob| &sweep.knobs[knob].entry.values) {
+        Some(sizes) => sizes.iter().map(|size| whole(size).unwrap_or(largest(frames))).max(),
+        None => sweep.knob("cloud").map(|_| largest(frames)),
+    };
     let exam = Exam {
         model: sweep.model.as_deref(),
         dataset: sweep.dataset.as_deref(),
         limit: sweep.limit,
-        points: sizes.filter_map(|size| size.parse().ok()).max(),
+        points,
         ..Exam::default()
     };
     Judge::open(&exam, progress).map_err(|error| error.at(sweep.path.display()))

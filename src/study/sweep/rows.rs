@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::chip::Chip;
@@ -9,7 +10,7 @@ use super::cost::Accuracy;
 use super::options::Options;
 use super::plan::{Job, Point};
 use super::store::Outcome;
-use super::{Cost, Objective, Plan, Store, Sweep, pareto};
+use super::{Cost, Loss, Objective, Plan, Store, Sweep, Workload, pareto};
 use crate::cloud::{Order, Source};
 
 pub struct Results<'a> {
@@ -40,9 +41,10 @@ pub struct Row<'a> {
 pub struct Measured<'a> {
     pub chip: &'a Chip,
     pub gpes: usize,
+    pub workload: Workload<'a>,
     pub cost: Cost,
     /// With what it loses against exact FPS.
-    pub accuracy: Option<(Accuracy, f64)>,
+    pub accuracy: Option<(Accuracy, Loss)>,
 }
 
 /// Only a row that is `Ok` can be on the front.
@@ -55,6 +57,8 @@ pub enum Status {
     Reordered,
     /// It lacks a score that an objective or a constraint needs.
     Unscored,
+    /// Its loss of accuracy is within the noise of the constraint.
+    Unsettled,
     Impossible,
 }
 
@@ -65,7 +69,9 @@ impl Plan {
         let scores: HashMap<_, _> = scores.collect::<Option<_>>()?;
         let accuracy = |job: &Job| {
             let [own, exact] = job.scores.clone()?.map(|key| scores[&key].clone());
-            own.and_then(|own| exact.map(|exact| (own.clone(), exact.mean - own.mean)))
+            let (own, judge) = (own?, self.judge.as_ref().expect("only a sweep with a judge has scores"));
+            let loss = Loss::new(&own, &exact?, judge.test_size(), self.seeds);
+            Ok((own, loss))
         };
         let rows = self.points.par_iter().map(|point| self.row(point, store, &accuracy));
         let mut rows: Vec<Row> = rows.collect::<Option<_>>()?;
@@ -78,7 +84,7 @@ impl Plan {
         &'a self,
         Point { choice, options, frames, job }: &'a Point,
         store: &Store,
-        accuracy: &dyn Fn(&Job) -> Outcome<(Accuracy, f64)>,
+        accuracy: &dyn Fn(&Job) -> Outcome<(Accuracy, Loss)>,
     ) -> Option<Row<'a>> {
         let frames = &self.frames[frames.clone()];
         let costs: Outcome<Vec<Cost>> = match job {
@@ -114,7 +120,7 @@ impl<'a> Row<'a> {
         match objective {
             Objective::Latency => Some(chip.seconds(cost.cycles)),
             Objective::Energy => Some(cost.energy_joules),
-            Objective::Area => Some(chip.area_mm2),
+            Objective::Area => Some(cost.area_mm2),
             Objective::Accuracy => accuracy.as_ref().map(|(accuracy, _)| accuracy.mean),
             // By way of text, so that it keeps the digits that `run` prints.
             Objective::Coverage => cost.coverage_radius.to_string().parse().ok(),
@@ -127,9 +133,11 @@ impl<'a> Row<'a> {
         self.value(objective).map_or(f64::INFINITY, |value| sign * value)
     }
 
-    fn measure(&mut self, sweep: &Sweep, job: &'a Job, cost: Cost, accuracy: Outcome<(Accuracy, f64)>) {
-        let loss = accuracy.as_ref().ok().map(|&(_, loss)| loss);
-        let values = [Some(job.chip.seconds(cost.worst_cycles as f64)), Some(job.chip.area_mm2), loss];
+    fn measure(&mut self, sweep: &Sweep, job: &'a Job, cost: Cost, accuracy: Outcome<(Accuracy, Loss)>) {
+        let loss = accuracy.as_ref().ok().map(|(_, loss)| loss);
+        let doubt = loss.zip(sweep.max_accuracy_loss).and_then(|(loss, most)| loss.doubt(most));
+        let settled_loss = loss.filter(|_| doubt.is_none()).map(|loss| loss.value);
+        let values = [Some(job.chip.seconds(cost.worst_cycles as f64)), Some(cost.area_mm2), settled_loss];
         for ((name, most), value) in sweep.constraints().into_iter().zip(values) {
             if most.zip(value).is_some_and(|(most, value)| value > most) {
                 self.demote(Status::Over, format!("past {name}"));
@@ -145,29 +153,51 @@ impl<'a> Row<'a> {
             let is_needed = sweep.max_accuracy_loss.is_some() || sweep.objectives.contains(&Objective::Accuracy);
             self.demote(if is_needed { Status::Unscored } else { Status::Ok }, format!("no score: {reason}"));
         }
+        if let Some(doubt) = doubt {
+            self.demote(Status::Unsettled, doubt);
+        }
         self.notes.extend(cost.remedy.iter().map(|remedy| format!("it leaves points untouched: {remedy}")));
         let interpolated = &job.chip.interpolated_levels;
         self.notes.extend(interpolated.iter().map(|level| format!("the costs of an {level} bank are interpolated")));
-        self.measured = Some(Measured { chip: &job.chip, gpes: job.gpes, cost, accuracy: accuracy.ok() });
+        let workload = Workload::of(self, &job.stage);
+        self.measured = Some(Measured { chip: &job.chip, gpes: job.gpes, workload, cost, accuracy: accuracy.ok() });
     }
 
-    /// The first fault gives the status.
+    /// The first fault gives the status, and the first note.
     fn demote(&mut self, status: Status, note: String) {
-        if self.status == Status::Ok {
+        if self.status == Status::Ok && status != Status::Ok {
             self.status = status;
+            self.notes.insert(0, note);
+        } else {
+            self.notes.push(note);
         }
-        self.notes.push(note);
     }
 }
 
-/// Each cloud has a front of its own: a design cannot win by being given an easier scene.
+impl<'a> Results<'a> {
+    /// The rows that can exist, for each workload in the file's order.
+    pub fn by_workload(&self) -> IndexMap<&Workload<'a>, Vec<&Row<'a>>> {
+        let rows_of = |numbers: Vec<usize>| numbers.into_iter().map(|number| &self.rows[number]).collect();
+        group_by_workload(&self.rows).into_iter().map(|(workload, numbers)| (workload, rows_of(numbers))).collect()
+    }
+}
+
+fn group_by_workload<'r, 'a>(rows: &'r [Row<'a>]) -> IndexMap<&'r Workload<'a>, Vec<usize>> {
+    let mut groups: IndexMap<_, Vec<usize>> = IndexMap::new();
+    for (number, measured) in rows.iter().enumerate().filter_map(|(number, row)| Some((number, row.measured.as_ref()?)))
+    {
+        groups.entry(&measured.workload).or_default().push(number);
+    }
+    groups
+}
+
+/// Each workload has a front of its own: a design cannot win by being given less to do.
 fn mark_fronts(rows: &mut [Row], objectives: &[Objective]) {
-    let mut candidates: Vec<&mut Row> = rows.iter_mut().filter(|row| row.status == Status::Ok).collect();
-    candidates.sort_by_key(|row| &row.options.cloud);
-    for rivals in candidates.chunk_by_mut(|a, b| a.options.cloud == b.options.cloud) {
-        let penalties = |row: &Row| objectives.iter().map(|&objective| row.penalty(objective)).collect();
-        for winner in pareto::front(&rivals.iter().map(|row| penalties(row)).collect::<Vec<_>>()) {
-            rivals[winner].is_on_front = true;
+    for mut rivals in group_by_workload(rows).into_values().collect::<Vec<_>>() {
+        rivals.retain(|&number| rows[number].status == Status::Ok);
+        let penalties = |&number: &usize| objectives.iter().map(|&objective| rows[number].penalty(objective)).collect();
+        for winner in pareto::front(&rivals.iter().map(penalties).collect::<Vec<_>>()) {
+            rows[rivals[winner]].is_on_front = true;
         }
     }
 }

@@ -1,11 +1,10 @@
 //! Does the tasks that the store lacks.
 
 use std::hash::{BuildHasher, RandomState};
-use std::str::FromStr;
+use std::{path::Path, str::FromStr};
 
 use crossbeam::queue::SegQueue;
 use rayon::prelude::*;
-use serde::de::DeserializeOwned;
 
 use super::cost::Accuracy;
 use super::plan::{Job, Scoring};
@@ -17,7 +16,7 @@ use crate::machine::Config;
 use crate::progress::Tally;
 use crate::study::Input;
 use crate::study::series::Series;
-use crate::{Error, Progress, Result};
+use crate::{Error, Progress, Result, files};
 
 /// One of several equal shares of a sweep's tasks, written `I/N` with I from 1.
 #[derive(Clone, Copy, Debug)]
@@ -28,12 +27,6 @@ pub struct Shard {
 
 impl Shard {
     pub const ALL: Self = Self { number: 1, count: 1 };
-
-    /// Keys are hashes, so dealing them in order spreads the slow tasks evenly.
-    fn missing<'a, T: DeserializeOwned>(self, keys: impl Iterator<Item = &'a Key>, store: &Store) -> Vec<Key> {
-        let share: Vec<Key> = keys.skip(self.number - 1).step_by(self.count).copied().collect();
-        share.into_par_iter().filter(|&key| store.get::<T>(key).is_none()).collect()
-    }
 }
 
 impl FromStr for Shard {
@@ -57,16 +50,37 @@ impl Backlog {
     pub fn count(&self) -> usize {
         self.simulations.len() + self.scorings.len()
     }
+
+    /// For [`Plan::saved_backlog`].
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let keys: Vec<&Key> = self.scorings.iter().chain(&self.simulations).collect();
+        files::write_atomically(path, &serde_json::to_vec(&keys).expect("keys are numbers"))
+    }
 }
 
 /// A frame's number, the points that it is thinned to, and their order.
 type Preparation<'a> = (usize, Option<usize>, &'a Order);
 
 impl Plan {
+    /// What is missing of a share of all tasks. So shards that start at different times agree on who does what.
     pub fn backlog(&self, store: &Store, shard: Shard) -> Backlog {
+        self.missing(self.scorings.keys().chain(self.simulations.keys()).copied(), store, shard)
+    }
+
+    /// The same for a share of the tasks that were left when the backlog at `path` was saved.
+    pub fn saved_backlog(&self, path: &Path, store: &Store, shard: Shard) -> Result<Backlog> {
+        let read = || Ok(serde_json::from_slice::<Vec<Key>>(&std::fs::read(path)?)?);
+        Ok(self.missing(read().map_err(|cause| Error::reading(path, cause))?.into_iter(), store, shard))
+    }
+
+    /// Keys are hashes, so dealing them in order spreads the slow tasks evenly.
+    fn missing(&self, keys: impl Iterator<Item = Key>, store: &Store, shard: Shard) -> Backlog {
+        let share: Vec<Key> = keys.skip(shard.number - 1).step_by(shard.count).collect();
+        let lacks_cost = |key: &Key| self.simulations.contains_key(key) && store.get::<Cost>(*key).is_none();
+        let lacks_score = |key: &Key| self.scorings.contains_key(key) && store.get::<Accuracy>(*key).is_none();
         Backlog {
-            simulations: shard.missing::<Cost>(self.simulations.keys(), store),
-            scorings: shard.missing::<Accuracy>(self.scorings.keys(), store),
+            simulations: share.par_iter().copied().filter(lacks_cost).collect(),
+            scorings: share.par_iter().copied().filter(lacks_score).collect(),
         }
     }
 

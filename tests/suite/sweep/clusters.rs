@@ -90,7 +90,7 @@ fn a_slurm_array_gives_the_same_and_keeps_names_as_text() {
 
     let refused = run(name, &["--slurm", "--", "--partition=none"]);
     assert!(refused.status.code() == Some(1) && String::from_utf8_lossy(&refused.stderr).contains("invalid partition"));
-    let done = run(name, &["--slurm", "--shards", "3", "--", "--partition=short", "--time=5"]);
+    let done = run(name, &["--slurm", "--", "--array=0-49%2", "--partition=short", "--time=5"]);
     assert!(done.status.success(), "{done:?}");
     assert_eq!(read(&scratch, &format!("{name}/results.csv")), read(&scratch, "out/results.csv"));
     let folders = scratch.path(name).read_dir().unwrap();

@@ -1,8 +1,13 @@
 //! `tilesim sweep`, as its users run it.
 
 mod clusters;
+mod fronts;
 mod mistakes;
 mod page;
+#[cfg(feature = "model")]
+mod scored;
+#[cfg(unix)]
+mod slurm;
 
 use std::collections::HashMap;
 
