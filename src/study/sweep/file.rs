@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::Objective;
 use super::options::Options;
-use crate::cloud::Order;
+use crate::cloud::{Axis, Order};
 use crate::document::{Entry, at_least_one, entries, whole};
 use crate::error::{choose, mistake, require, unknown};
 use crate::machine::Config;
 use crate::{Result, files};
 
 /// The keys that hold for a sweep as a whole.
-const OWN_KEYS: [&str; 17] = [
+const OWN_KEYS: [&str; 18] = [
     "version",
     "title",
     "set",
@@ -26,6 +26,7 @@ const OWN_KEYS: [&str; 17] = [
     "floats_per_point",
     "model",
     "dataset",
+    "up",
     "limit",
     "seeds",
     "show",
@@ -59,6 +60,8 @@ pub struct Sweep {
     pub floats_per_point: Option<usize>,
     pub model: Option<String>,
     pub dataset: Option<PathBuf>,
+    /// The data set's up axis.
+    pub up: Option<Axis>,
     /// The most test clouds.
     pub limit: Option<usize>,
     pub seeds: Option<usize>,
@@ -141,6 +144,7 @@ impl Sweep {
             "floats_per_point" => self.floats_per_point = Some(entry.one(whole)?),
             "model" => self.model = Some(self.file_or_name(&entry.one(text)?)),
             "dataset" => self.dataset = Some(self.beside(&entry.one(text)?)),
+            "up" => self.up = Some(entry.one(|name| choose("axis", name, &Axis::NAMES))?),
             "limit" => self.limit = Some(entry.one(at_least_one)?),
             "seeds" => self.seeds = Some(entry.one(at_least_one)?),
             "show" => self.show = Some(entry),

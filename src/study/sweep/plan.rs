@@ -225,6 +225,7 @@ fn open_judge(sweep: &Sweep, frames: &[Frame], progress: &dyn Progress) -> Resul
     let exam = Exam {
         model: sweep.model.as_deref(),
         dataset: sweep.dataset.as_deref(),
+        up: sweep.up,
         limit: sweep.limit,
         points,
         ..Exam::default()

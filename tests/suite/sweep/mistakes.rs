@@ -28,6 +28,7 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
         ("cloud = \"missing.xyz\"", "there is no missing.xyz"),
         ("hw = \"transmutter\"", "did you mean `transmuter`"),
         ("show = [\"cycle\"]", "did you mean `cycles`"),
+        ("up = \"w\"", "unknown axis `w`"),
         ("version = 2", "version 1, not 2"),
     ] {
         scratch.write("bad.toml", format!("sampler = \"fps\"\n{text}"));
