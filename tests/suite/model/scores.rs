@@ -98,7 +98,7 @@ fn eval_marks_what_is_within_the_noise_on_any_number_of_threads() {
 #[test]
 fn eval_refuses_sizes_that_cannot_be_scored() {
     for (arguments, cause) in [
-        ("--points 50000", "not 50000"),
+        ("--points 250001", "not 250001"),
         ("--points 100", "cannot pick"),
         ("--seeds 0", "seeds"),
         ("--points 40000 --samples 20000", "patches"),
