@@ -6,8 +6,8 @@ use std::path::Path;
 use super::binary::{Scalar, read_records};
 use super::{Contents, Fields, Seekable, check_count, unreadable};
 use crate::Result;
-use crate::cloud::squared_distance;
-use crate::error::{mistake, require};
+use crate::cloud::{Point, squared_distance};
+use crate::error::require;
 
 pub fn read(mut input: Seekable, path: &Path, floats_per_point: Option<usize>) -> Result<Contents> {
     let is_nuscenes = path.to_string_lossy().to_lowercase().ends_with(".pcd.bin");
@@ -38,18 +38,34 @@ fn check_width(start: &[u8], assumed: usize) -> Result<()> {
     /// Between squared steps, so ten times in distance.
     const CLEARLY: f32 = 100.0;
     let values: Vec<f32> = start.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
-    let median_step = |floats: usize| {
-        let points: Vec<_> = values.chunks_exact(floats).map(|point| [point[0], point[1], point[2]]).collect();
-        let mut steps: Vec<f32> = points.windows(2).map(|pair| squared_distance(pair[0], pair[1])).collect();
-        steps.sort_by(f32::total_cmp);
-        steps[steps.len() / 2]
-    };
+    let median_step = |floats| quantile(neighbours(&values, floats).map(|[a, b]| squared_distance(a, b)), 0.5);
     let is_likelier =
         |&floats: &usize| median_step(floats) > 0.0 && median_step(floats) * CLEARLY < median_step(assumed);
-    match (3..=WIDEST).filter(|_| values.len() >= FEWEST_FLOATS).find(is_likelier) {
-        Some(floats) => Err(mistake!(
-            "its name implies {assumed} floats a point, but its first records look like {floats}; say which with --floats-per-point"
-        )),
-        None => Ok(()),
-    }
+    let Some(period) = (3..=WIDEST).filter(|_| values.len() >= FEWEST_FLOATS).find(is_likelier) else { return Ok(()) };
+    // A LiDAR that fires its upper and lower beams in turn comes back to one place only every few points.
+    let floats = (3..period).find(|&floats| period % floats == 0 && share_azimuths(&values, floats)).unwrap_or(period);
+    require!(
+        floats == assumed,
+        "its name implies {assumed} floats a point, but its first records look like {floats}; say which with --floats-per-point"
+    );
+    Ok(())
+}
+
+/// Whether most points lie within 8 degrees of the one before, seen from above the origin. Misses there do not count.
+fn share_azimuths(values: &[f32], floats: usize) -> bool {
+    let cosine = |[a, b]: [Point; 2]| (a[0] * b[0] + a[1] * b[1]) / (a[0].hypot(a[1]) * b[0].hypot(b[1]));
+    quantile(neighbours(values, floats).map(cosine).filter(|cosine| cosine.is_finite()), 0.25) > 0.99
+}
+
+/// Each point with the next, if a record has that many `floats`.
+fn neighbours(values: &[f32], floats: usize) -> impl Iterator<Item = [Point; 2]> {
+    let points = values.chunks_exact(floats).map(|record| [record[0], record[1], record[2]]);
+    points.clone().zip(points.skip(1)).map(Into::into)
+}
+
+/// Zero for no values.
+fn quantile(values: impl Iterator<Item = f32>, share: f32) -> f32 {
+    let mut values: Vec<f32> = values.collect();
+    values.sort_by(f32::total_cmp);
+    values.get((values.len() as f32 * share) as usize).copied().unwrap_or(0.0)
 }

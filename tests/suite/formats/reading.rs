@@ -119,6 +119,16 @@ fn an_option_sets_the_width_of_a_raw_file_and_the_output_names_it() {
 }
 
 #[test]
+fn beams_that_are_fired_in_turn_do_not_pass_for_wider_records() {
+    let record = |i: u16| {
+        let ((range, z), azimuth) = ([(3.0, -1.5), (20.0, 2.0)][usize::from(i % 2)], f32::from(i / 2) / 500.0);
+        [range * azimuth.cos(), range * azimuth.sin(), z, 0.5]
+    };
+    let bytes: Vec<u8> = (0..1000).flat_map(record).flat_map(f32::to_le_bytes).collect();
+    assert_eq!(read(&Scratch::new().write("a.bin", bytes)).points().len(), 1000);
+}
+
+#[test]
 fn picks_are_written_with_their_original_coordinates() {
     let scratch = Scratch::new();
     let rows: Vec<Row> = in_utm(&samples::cloud(50)).iter().map(|row| row.map(|value| value + 0.001)).collect();
