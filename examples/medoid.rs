@@ -3,7 +3,7 @@
 //!     cargo run --release --example medoid -- run --sampler medoid:look=8 --sampler fps
 
 use tilesim::kernels::{Job, Registry, Sample, Sampler, squared_distance};
-use tilesim::program::{Core, Device, Kernel, Parts, Probe, Real, blocks, share};
+use tilesim::program::legacy::{Core, Device, Kernel, Parts, Probe, Real, blocks, share};
 
 /// Cuts the cloud into a run for each sample. Of a run's first `look` points, it picks the one nearest to their mean.
 struct Medoid {

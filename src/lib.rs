@@ -62,9 +62,11 @@ pub mod machine;
 mod memory;
 #[cfg(feature = "model")]
 pub mod model;
+pub mod process;
 pub mod program;
 mod progress;
 mod report;
+mod riscv;
 mod spec;
 pub mod study;
 pub mod trace;

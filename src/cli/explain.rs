@@ -1,4 +1,4 @@
-//! The options with which `run` and `replay` give the reasons for their numbers.
+//! The options with which `run`, `exec` and `replay` give the reasons for their numbers.
 
 use std::path::PathBuf;
 
@@ -39,11 +39,37 @@ impl OutputOptions {
         setting: &Setting,
         folder: Option<Folder>,
     ) -> Result<()> {
+        self.show_with(print_lines, records, subjects, setting, folder)
+    }
+
+    /// The same where standard output is a program's: what is not JSON goes to standard error.
+    pub fn show_aside(
+        &self,
+        records: &[impl Serialize],
+        subjects: &[Subject],
+        setting: &Setting,
+        folder: Option<Folder>,
+    ) -> Result<()> {
+        let aside = |lines: Vec<String>| {
+            lines.iter().for_each(note);
+            Ok(())
+        };
+        self.show_with(aside, records, subjects, setting, folder)
+    }
+
+    fn show_with(
+        &self,
+        print: impl FnOnce(Vec<String>) -> Result<()>,
+        records: &[impl Serialize],
+        subjects: &[Subject],
+        setting: &Setting,
+        folder: Option<Folder>,
+    ) -> Result<()> {
         if self.json {
             print_json(records)?;
         } else {
             let reasons = subjects.iter().filter(|_| self.explain).map(Subject::text);
-            print_lines([setting.sentence.clone(), setting.summary.to_string()].into_iter().chain(reasons))?;
+            print([setting.sentence.clone(), setting.summary.to_string()].into_iter().chain(reasons).collect())?;
         }
         if let Some(folder) = folder {
             note(format_args!("Wrote {}", folder.publish(&explanation_page(subjects, setting))?));

@@ -1,7 +1,9 @@
 //! The command line: arguments, progress bars and exit codes.
 
+mod cc;
 mod completions;
 mod eval;
+mod exec;
 mod explain;
 mod inspect;
 mod lab;
@@ -38,6 +40,8 @@ struct Arguments {
 enum Command {
     Report(report::Report),
     Run(run::Run),
+    Exec(exec::Exec),
+    Cc(cc::Cc),
     Sample(sample::Sample),
     Replay(replay::Replay),
     Sweep(sweep::Sweep),
@@ -54,12 +58,14 @@ enum Command {
 ///
 /// It exits with 2 for a mistake in the input, and with 1 for any other failure.
 pub fn main(registry: Registry) -> ExitCode {
-    let Err(error) = execute(Arguments::parse(), &registry) else { return ExitCode::SUCCESS };
-    terminal::note(format_args!("error: {error}"));
-    ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+    ExitCode::from(execute(Arguments::parse(), &registry).unwrap_or_else(|error| {
+        terminal::note(format_args!("error: {error}"));
+        if matches!(error, Error::Input(_)) { 2 } else { 1 }
+    }))
 }
 
-fn execute(Arguments { command, threads }: Arguments, registry: &Registry) -> Result<()> {
+/// Returns the exit code.
+fn execute(Arguments { command, threads }: Arguments, registry: &Registry) -> Result<u8> {
     crate::memory::share_heaps_if_capped();
     // Left to start by itself, a pool that cannot would panic. One that the calling program has started will do.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, |threads| threads.get().into()));
@@ -68,7 +74,9 @@ fn execute(Arguments { command, threads }: Arguments, registry: &Registry) -> Re
     {
         return Err(Error::Failure(format!("cannot start the threads: {cause}; ask for fewer with --threads")));
     }
-    match command {
+    let done = match command {
+        Command::Exec(exec) => return exec.execute(),
+        Command::Cc(cc) => return cc.execute(),
         Command::Report(report) => report.execute(registry),
         Command::Run(run) => run.execute(registry),
         Command::Sample(sample) => sample.execute(registry),
@@ -81,7 +89,8 @@ fn execute(Arguments { command, threads }: Arguments, registry: &Registry) -> Re
         Command::LabKey(key) => key.execute(registry),
         Command::Preset(preset) => preset.execute(),
         Command::Completions(completions) => completions.execute(Arguments::command(), program_name()),
-    }
+    };
+    done.map(|()| 0)
 }
 
 /// What the commands that a page prints start with: `tilesim`, or a program with samplers of its own.

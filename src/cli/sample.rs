@@ -8,7 +8,7 @@ use super::options::{CloudOptions, SAMPLER_HELP, StageOptions};
 use super::terminal::{Bar, note, print_lines};
 use crate::cloud::Writer;
 use crate::kernels::{Picked, Registry};
-use crate::program::Device;
+use crate::program::legacy::Device;
 use crate::study::{Input, PatchFacts};
 use crate::{Result, files, report};
 

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::geometry::{FAR, Xyz, squared_distance};
-use crate::program::{Array, Core, Probe, Real, blocks};
+use crate::program::legacy::{Array, Core, Probe, Real, blocks};
 
 blocks! {
     LOAD_AND_WIDEN { Load -> x; Load -> y; Load -> z; FloatCompare(x) * 2; FloatCompare(y) * 2; FloatCompare(z) * 2 }

@@ -1,6 +1,6 @@
 //! Random choices that depend on the seed and on what is drawn, never on which core draws it.
 
-use crate::program::{Core, Probe, blocks};
+use crate::program::legacy::{Core, Probe, blocks};
 
 const ROUNDS: usize = 6;
 /// A Feistel network on fewer bits is measurably uneven.

@@ -1,6 +1,6 @@
 //! Points and distances, as kernels see them.
 
-use crate::program::{Array, Core, Probe, Real, blocks};
+use crate::program::legacy::{Array, Core, Probe, Real, blocks};
 
 /// A point in simulated memory: 12 bytes.
 pub type Xyz = [Real; 3];

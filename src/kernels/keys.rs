@@ -2,7 +2,7 @@
 
 use super::Xyz;
 use crate::Result;
-use crate::program::{Array, Core, Device, Kernel, Parts, Probe, blocks};
+use crate::program::legacy::{Array, Core, Device, Kernel, Parts, Probe, blocks};
 
 blocks! {
     LOAD_PICK { Load -> pick }

@@ -19,7 +19,7 @@ pub use registry::{Named, Registry};
 pub use stage::{Level, Picked, Stage, group};
 
 use crate::Result;
-use crate::program::{Array, Device, Parts};
+use crate::program::legacy::{Array, Device, Parts};
 
 /// What a sampler is asked to do.
 #[derive(Clone, Copy)]

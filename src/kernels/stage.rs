@@ -5,7 +5,7 @@ use super::samplers::Fps;
 use super::{Grouper, Job, Named, Sample, Sampler, Xyz};
 use crate::cloud::Point;
 use crate::error::require;
-use crate::program::{Array, Device, Mode, Parts, Real};
+use crate::program::legacy::{Array, Device, Mode, Parts, Real};
 use crate::{Error, Result};
 
 /// The most points that a level's patches may hold together.

@@ -3,16 +3,16 @@
 use super::{Registry, Stage};
 use crate::Result;
 use crate::cloud::Source;
-use crate::program::{Class, CoreId, Device, Execution, Launch, Mode, Op, OpSink, Target, Timer, executed};
+use crate::program::legacy::{Class, CoreId, Device, Execution, Launch, Mode, Op, OpSink, Timer, Topology, executed};
 
 /// Counts instructions, and times nothing.
 struct Declared {
-    target: Target,
+    target: Topology,
     counts: [u64; Class::COUNT],
 }
 
 impl Timer for Declared {
-    fn target(&self) -> Target {
+    fn target(&self) -> Topology {
         self.target
     }
 
@@ -46,7 +46,8 @@ fn every_kernel_declares_the_float_operations_that_it_executes() {
         for (group, gpes) in [("fpc", 1), ("fpc", 6), ("knn:k=5", 3), ("ball:r=1,k=5", 6), ("kmeans", 6)] {
             let stage =
                 Stage { grouper: registry.grouper(group).ok(), ..Stage::new(registry.sampler(sampler).unwrap(), 70) };
-            let mut declared = Declared { target: Target { gpes, gpes_per_tile: 4, ..Target::NATIVE }, counts: [0; _] };
+            let mut declared =
+                Declared { target: Topology { gpes, gpes_per_tile: 4, ..Topology::NATIVE }, counts: [0; _] };
             stage.run(&mut Device::simulated(&mut declared), cloud.points()).unwrap();
             assert!(declared.counts[Class::FloatMul as usize] > 0);
             for class in [Class::FloatAdd, Class::FloatMul, Class::FloatDiv, Class::FloatCompare] {

@@ -1,17 +1,14 @@
-//! Completes a launch's counts from the instructions that it ran.
+//! Completes a run's counts from the instructions that it ran.
 
 use super::{Activity, Config, Counts};
 use crate::program::Class::{self, *};
-use crate::program::{Mode, WORD};
+use crate::program::{Executed, Mode, WORD};
 
 impl Counts {
     /// Fills in all that follows from the traffic so far and the instructions `executed` by class.
-    pub(super) fn complete(&mut self, executed: [u64; Class::COUNT], config: &Config) {
-        let sum = |classes: &[Class]| classes.iter().map(|&class| executed[class as usize]).sum::<u64>();
-        let parts = sum(&[ExtraLoad, ExtraStore, RestOfLoad, RestOfStore, WordOfLoad, WordOfStore]);
-        self.instructions = executed.iter().sum::<u64>() - parts;
-        self.l1.stores = sum(&[Store, ExtraStore, RestOfStore]);
-        self.l1.accesses = self.l1.stores + sum(&[Load, ExtraLoad, RestOfLoad, CopyIn]);
+    pub(super) fn complete(&mut self, executed: &Executed, config: &Config) {
+        let sum = |classes: &[Class]| executed.of(classes);
+        self.instructions = executed.instructions();
 
         let (l1, l2, line_bits) = (self.l1, self.l2, 8 * config.line_size as u64);
         let [l1_pieces, l2_pieces] = [config.l1, config.l2].map(|cache| line_bits.div_ceil(cache.level.width as u64));
@@ -21,20 +18,19 @@ impl Counts {
             false => (l1.hits, sum(&[CopyIn])),
         };
         let l1_stores = l1.stores - l2.stores;
-        // Only foreign traces have wider accesses, and they copy nothing into a scratchpad.
-        let words_at_l1 =
-            |class| if matches!(config.l1.mode, Mode::Off | Mode::Scratchpad) { 0 } else { sum(&[class]) };
-        let words_moved = l1.accesses + sum(&[WordOfLoad, WordOfStore]);
+        // Where L1 is no cache, the few accesses that are wider than a word are taken to miss.
+        let words_at_l1 = |words| if matches!(config.l1.mode, Mode::Off | Mode::Scratchpad) { 0 } else { words };
+        let words_moved = l1.accesses + executed.extra_words_loaded + executed.extra_words_stored;
         let l2_pieces = if config.l2.mode.has_banks() { l2_pieces } else { 0 };
         self.activity = Activity {
-            int: sum(&[Int, FloatMove, Branch]),
-            int_mul: sum(&[IntMul]),
-            float_add: sum(&[FloatAdd, FloatCompare]),
-            float_mul: sum(&[FloatMul]),
-            float_div: sum(&[FloatDiv]),
+            int: sum(&[Int, FloatMove, Branch, Atomic]),
+            int_mul: sum(&[IntMul, IntDiv]),
+            float_add: sum(&[FloatAdd, FloatMulAdd, FloatCompare]),
+            float_mul: sum(&[FloatMul, FloatMulAdd]),
+            float_div: sum(&[FloatDiv, FloatSqrt]),
             words: sum(&[Spill, Sync, Push, Pop, Barrier]),
-            l1_reads: l1_served - l1_stores + words_at_l1(WordOfLoad) + l1.write_backs_out * l1_pieces,
-            l1_writes: l1_stores + words_at_l1(WordOfStore) + l1_fills * l1_pieces,
+            l1_reads: l1_served - l1_stores + words_at_l1(executed.extra_words_loaded) + l1.write_backs_out * l1_pieces,
+            l1_writes: l1_stores + words_at_l1(executed.extra_words_stored) + l1_fills * l1_pieces,
             l2_reads: (l2.accesses - l2.stores + l2.write_backs_out) * l2_pieces,
             l2_writes: (l2.stores + l2.write_backs_in + l2.misses) * l2_pieces,
             l1_crossbar_bits: if config.l1.mode.is_divided() { 0 } else { words_moved * 8 * WORD as u64 },

@@ -214,7 +214,7 @@ counts! {
 /// A named part of a job.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Phase {
-    /// As given to [`Device::begin_phase`](crate::program::Device::begin_phase).
+    /// As given to [`Timer::run`](crate::program::Timer::run).
     pub name: &'static str,
     /// Its totals.
     pub counts: Counts,

@@ -1,7 +1,7 @@
 //! Main memory: a fixed latency behind channels of limited bandwidth.
 
+use super::cache::Line;
 use super::divisor::Divisor;
-use super::level::Line;
 use super::{Config, Cycle, MemoryCounts};
 
 /// A line may take less than a cycle on its channel, so channels keep time in parts of one.

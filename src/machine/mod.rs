@@ -1,60 +1,52 @@
 //! The simulated many-core. `docs/machine.md` describes what it models.
 //!
-//! A launch flows one way: a kernel's operations are priced into steps (`pricing`), carried in chunks (`feed`), and
-//! interleaved by cycle (`timing`) against the caches and memory (`hierarchy`).
+//! `core` gives each basic block its fixed cycles. The `engine` interleaves the cores' steps by cycle, and sends their
+//! accesses through the `hierarchy` of `cache` levels and `memory`.
 
 mod activity;
-mod agenda;
-mod calendar;
+mod cache;
 mod config;
+mod core;
 mod counters;
 mod divisor;
+mod engine;
 mod estimate;
-mod feed;
 mod hierarchy;
-mod level;
 mod memory;
 mod observers;
 mod port;
-mod pricing;
-mod recording;
-mod step;
-mod timing;
 
+pub(crate) use config::values;
 pub use config::{
     CacheConfig, Config, CoreConfig, CoreModel, Costs, MOST_GPES, Mapping, MemoryConfig, Prefetcher, QueueConfig,
     Replacement, SyncConfig,
 };
 pub use counters::{Activity, CacheCounts, Cause, Counts, MemoryCounts, Phase, Prefetches, Stalls};
 pub use estimate::{Estimate, Item, Source};
-pub use observers::{ArrayCounts, ArrayRecord, LevelRecord, Observations, Timeline};
-pub(crate) use recording::{Recording, Terms};
+pub use observers::{ArrayCounts, ArrayRecord, LevelRecord, Observations, SiteCounts, Timeline};
 
+use self::core::{CoreTimer, Untimed};
 use crate::Result;
 use crate::error::require;
-use crate::program::{Class, Execution, Launch, Mode, Target, Timer};
-use agenda::Agenda;
-use feed::{Feed, Producer, Supplier};
+pub use crate::program::Cycle;
+use crate::program::{self, BlockTimer, CoreId, Executed, Mode, Timer, Topology, Wait};
+use engine::{Engine, Outcome};
 use hierarchy::Hierarchy;
 use observers::Observers;
-use pricing::Pricer;
-use timing::{Timed, Timing};
 
-/// A time or a duration, in cycles of the machine's one clock.
-pub type Cycle = u64;
-const NEVER: Cycle = Cycle::MAX;
-
-/// A machine that starts with cold caches, and times the kernels that a [`Device`](crate::program::Device) launches.
+/// A machine that starts with cold caches, and times the programs and traces that it is given.
 pub struct Machine {
     /// With the modes that it is in now.
     config: Config,
     /// With the modes so far that need the most hardware.
     chip: Config,
-    target: Target,
     hierarchy: Hierarchy,
+    engine: Engine,
     observers: Option<Observers>,
-    recording: Option<Recording>,
+    is_timed: bool,
+    /// The cycles that have been timed, and those that have not.
     now: Cycle,
+    untimed_cycles: Cycle,
     phases: Vec<Phase>,
 }
 
@@ -64,9 +56,14 @@ impl Machine {
         Self::build(config, gpes, false)
     }
 
-    /// The same with its observers on, which takes a few times longer.
+    /// The same with its observers on, which takes a few times longer. It also takes none of the engine's shortcuts.
     pub fn observed(config: &Config, gpes: usize) -> Result<Self> {
         Self::build(config, gpes, true)
+    }
+
+    /// The same cores with no timing: an instruction takes a cycle and memory none, and nothing is counted.
+    pub fn untimed(config: &Config, gpes: usize) -> Result<Self> {
+        Ok(Self { is_timed: false, ..Self::new(config, gpes)? })
     }
 
     fn build(config: &Config, gpes: usize, is_observed: bool) -> Result<Self> {
@@ -76,29 +73,29 @@ impl Machine {
             "cannot use {gpes} GPEs: the machine has {all} (tiles = {tiles}, gpes_per_tile = {gpes_per_tile}); \
              ask for 1 to {all}, or set those keys"
         );
-        let target = target_of(config, gpes);
-        let hierarchy = Hierarchy::new(config, target, [(); 2].map(|()| is_observed.then(Box::default)));
-        let observers = is_observed.then(|| Observers::new(target.cores()));
+        let topology = topology_of(config, gpes);
+        let hierarchy = Hierarchy::new(config, topology, [(); 2].map(|()| is_observed.then(Box::default)));
         Ok(Self {
             config: config.clone(),
             chip: config.clone(),
-            target,
+            engine: Engine::new(&hierarchy, !is_observed),
             hierarchy,
-            observers,
-            recording: None,
+            observers: is_observed.then(|| Observers::new(topology.cores())),
+            is_timed: true,
             now: 0,
+            untimed_cycles: 0,
             phases: Vec::new(),
         })
-    }
-
-    /// What has been timed so far.
-    pub fn phases(&self) -> &[Phase] {
-        &self.phases
     }
 
     /// What to estimate area and energy from: a chip that ever shares its L1 has the crossbar and the tags all along.
     pub fn chip(&self) -> &Config {
         &self.chip
+    }
+
+    /// What has been timed so far.
+    pub fn phases(&self) -> &[Phase] {
+        &self.phases
     }
 
     /// What its observers have seen so far, if they are on.
@@ -107,83 +104,80 @@ impl Machine {
         Some(self.observers.as_ref()?.report(l1, l2, self.now))
     }
 
-    /// Runs the cores of one launch from `start` on, with the steps that `supplier` gives.
-    fn interleave(
-        config: &Config,
-        target: Target,
-        hierarchy: &mut Hierarchy,
-        timeline: Option<&mut Timeline>,
-        start: Cycle,
-        supplier: &mut dyn Supplier,
-    ) -> Result<Timed> {
-        hierarchy.agenda = Agenda::new(target.cores(), start);
-        let feed = Feed::new(supplier, target.cores(), hierarchy.agenda.calendar.last_seat() + 1);
-        Timing::new(config, target, hierarchy, timeline, feed).run(start)
-    }
-
-    /// Counts all that has happened up to `end` under `name`.
-    fn account(&mut self, name: &'static str, timed: Timed, executed: [u64; Class::COUNT]) {
-        let Timed { end, mut stalls, second_misses } = timed;
-        let mut counts = self.hierarchy.take_counts();
-        counts.cycles = end - std::mem::replace(&mut self.now, end);
-        counts.missed_references = counts.l1.misses + counts.l1.merged - second_misses;
+    /// Counts all that has happened up to the end of `outcome` under `phase`, or else nowhere.
+    fn account(&mut self, phase: Option<&'static str>, outcome: Outcome, executed: &Executed) -> Vec<(CoreId, Wait)> {
+        let Outcome { end, stalls, missed_references, waits } = outcome;
+        let mut counts = Counts { cycles: end - self.now, missed_references, ..self.hierarchy.take_counts() };
+        let Some(name) = phase else {
+            self.untimed_cycles += counts.cycles;
+            return waits;
+        };
+        self.now = end;
         counts.complete(executed, &self.config);
-        // The loop for hits counts nothing by core. What it leaves over is its waiting for ports.
-        stalls.iter_mut().for_each(|stalls| stalls[Cause::BankConflict] = counts.cycles - stalls.total());
-        let launch = Phase { name, counts, stalls };
-        match self.phases.last_mut() {
-            Some(phase) if phase.name == name => *phase += &launch,
-            _ => self.phases.push(launch),
+        let part = Phase { name, counts, stalls };
+        match self.phases.iter_mut().find(|phase| phase.name == name) {
+            Some(phase) => *phase += &part,
+            None => self.phases.push(part),
         }
+        waits
     }
 }
 
 impl Timer for Machine {
-    fn target(&self) -> Target {
-        self.target
+    fn topology(&self) -> Topology {
+        self.hierarchy.topology
     }
 
-    fn time(&mut self, launch: Launch, execution: &mut dyn Execution) -> Result<()> {
-        let Self { config, target, hierarchy, observers, now, .. } = self;
-        let (cores, array_numbers) =
-            (target.cores(), observers.as_mut().map(|observers| observers.number_arrays(launch)));
-        let mut producer = Producer::new(Pricer::new(config, cores, launch, array_numbers), cores);
-        producer.tape = self.recording.as_ref().map(Recording::blank_tape);
-        let timeline = observers.as_mut().map(|observers| &mut observers.timeline);
-        let timed = producer
-            .serve(execution, |supplier| Self::interleave(config, *target, hierarchy, timeline, *now, supplier))?;
-        let (tape, totals) = producer.finish();
-        self.account(launch.phase, timed.with(&totals), totals.executed);
-        self.recording =
-            self.recording.take().zip(tape).map(|(recording, tape)| recording.with(launch.phase, tape, totals));
-        Ok(())
+    fn clock_mhz(&self) -> u64 {
+        self.config.clock_mhz as u64
     }
 
-    fn reconfigure(&mut self, phase: &'static str, l1: Mode, l2: Mode) -> Result<()> {
-        let (config, cores) = (self.config.in_modes(l1, l2)?, self.target.cores());
-        self.hierarchy.agenda = Agenda::new(cores, self.now);
+    fn block_timer(&self, is_timed: bool) -> Box<dyn BlockTimer> {
+        if is_timed && self.is_timed { Box::new(CoreTimer::new(&self.config)) } else { Box::new(Untimed) }
+    }
+
+    fn run(&mut self, phase: Option<&'static str>, source: &mut dyn program::Source) -> Result<Vec<(CoreId, Wait)>> {
+        let phase = phase.filter(|_| self.is_timed);
+        let mut observers = self.observers.as_mut().filter(|_| phase.is_some());
+        let outcome = self.engine.run(
+            &self.config,
+            &mut self.hierarchy,
+            observers.as_deref_mut(),
+            source,
+            self.now,
+            self.untimed_cycles,
+        )?;
+        if let Some(observers) = observers {
+            observers.name_arrays(source.arrays());
+        }
+        Ok(self.account(phase, outcome, &source.take_executed()))
+    }
+
+    fn reconfigure(&mut self, phase: Option<&'static str>, l1: Mode, l2: Mode) -> Result<()> {
+        let (config, topology, phase) =
+            (self.config.in_modes(l1, l2)?, self.topology(), phase.filter(|_| self.is_timed));
         let end = self.hierarchy.drain(self.now) + config.switch_cycles;
         let mut stalls = Stalls::default();
         stalls[Cause::Memory] = end - self.now;
-        if let Some(observers) = &mut self.observers {
-            (0..cores).for_each(|core| observers.timeline.record(core, self.now..end, Cause::Memory));
+        if let Some(observers) = self.observers.as_mut().filter(|_| phase.is_some()) {
+            (0..topology.cores()).for_each(|core| observers.timeline.record(core, self.now..end, Cause::Memory));
         }
-        self.account(phase, Timed { end, stalls: vec![stalls; cores], second_misses: 0 }, [0; _]);
+        let outcome = Outcome { end, stalls: vec![stalls; topology.cores()], missed_references: 0, waits: Vec::new() };
+        self.account(phase, outcome, &Executed::default());
 
-        self.recording = None;
         let chip = config.built_for(l1, l2)?;
         if chip.area_mm2() > self.chip.area_mm2() {
             self.chip = chip;
         }
-        self.target = target_of(&config, self.target.gpes);
         let watches = [self.hierarchy.l1.watch.take(), self.hierarchy.l2.watch.take()];
-        (self.hierarchy, self.config) = (Hierarchy::new(&config, self.target, watches), config);
+        (self.hierarchy, self.config) = (Hierarchy::new(&config, topology_of(&config, topology.gpes), watches), config);
+        self.engine.connect(&self.hierarchy);
         Ok(())
     }
 }
 
-fn target_of(config: &Config, gpes: usize) -> Target {
+fn topology_of(config: &Config, gpes: usize) -> Topology {
     let Config { gpes_per_tile, line_size, l1, l2, .. } = *config;
     let scratchpad_size = if l1.mode == Mode::Scratchpad { l1.capacity() } else { 0 };
-    Target { gpes, gpes_per_tile, line_size, l1: l1.mode, l2: l2.mode, scratchpad_size }
+    Topology { gpes, gpes_per_tile, line_size, l1: l1.mode, l2: l2.mode, scratchpad_size }
 }

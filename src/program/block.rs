@@ -1,30 +1,42 @@
-//! Static blocks: the instructions that a kernel says its statements compile to.
+//! Basic blocks as timing sees them, and the cycles that a core needs for one.
 
-/// What an instruction does, as far as timing cares.
+use super::Cycle;
+
+/// What an instruction does, as far as timing and energy care.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Class {
     /// Integer addition, logic, a shift or a move.
     Int,
-    /// Integer multiplication or division.
+    /// Integer multiplication.
     IntMul,
+    /// Integer division or remainder.
+    IntDiv,
     /// Float addition or subtraction.
     FloatAdd,
     /// Float multiplication.
     FloatMul,
+    /// A fused multiply-add.
+    FloatMulAdd,
     /// Float division.
     FloatDiv,
+    /// A square root.
+    FloatSqrt,
     /// Float comparison, minimum or maximum.
     FloatCompare,
     /// A move or a conversion to or from a float register.
     FloatMove,
     /// A conditional branch or a jump.
     Branch,
-    /// Saves or restores a register on the stack, which lies outside the caches.
+    /// In a trace: saves or restores a register on a stack that lies outside the caches.
     Spill,
-    /// Loads the next word of the element that the operation names.
+    /// Reads memory.
     Load,
-    /// Stores the next word of the element that the operation names.
+    /// Writes memory.
     Store,
+    /// Reads and writes memory in one step.
+    Atomic,
+    /// A fence, a system call, or anything else that waits for the pipeline to empty.
+    Fence,
     /// Reads or writes a word of the synchronisation scratchpad.
     Sync,
     /// Adds a word to a queue, once it has room.
@@ -60,102 +72,127 @@ pub enum Class {
 impl Class {
     pub(crate) const COUNT: usize = Self::WordOfStore as usize + 1;
 
-    /// Whether it reaches outside its core.
-    pub(crate) const fn has_effect(self) -> bool {
+    /// Whether it reaches outside its core, and so leaves a step.
+    pub const fn has_effect(self) -> bool {
         self as usize >= Self::Load as usize
     }
 
     /// Whether it is an instruction of its own, and no part of the one before.
-    pub(crate) fn is_instruction(self) -> bool {
+    pub fn is_instruction(self) -> bool {
         (self as usize) < Self::ExtraLoad as usize
     }
 }
 
-/// `count` like instructions in a row. Register names say what depends on what, within a block and between blocks.
-#[derive(Clone, Copy, Debug)]
-pub struct Instruction {
+/// What the cores have run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Executed {
+    by_class: [u64; Class::COUNT],
+    /// The 32-bit words that loads moved beyond their first.
+    pub extra_words_loaded: u64,
+    /// The same for stores.
+    pub extra_words_stored: u64,
+}
+
+impl Executed {
+    /// Counts `times` runs of an instruction, whose access has `bytes`.
+    #[inline(always)]
+    pub fn add(&mut self, class: Class, bytes: u64, times: u64) {
+        self.by_class[class as usize] += times;
+        let extra_words = bytes.saturating_sub(1) / super::WORD as u64 * times;
+        match class {
+            Class::Load => self.extra_words_loaded += extra_words,
+            Class::Store | Class::Atomic => self.extra_words_stored += extra_words,
+            Class::WordOfLoad => self.extra_words_loaded += times,
+            Class::WordOfStore => self.extra_words_stored += times,
+            _ => {}
+        }
+    }
+
+    /// How many were of any of `classes`.
+    pub fn of(&self, classes: &[Class]) -> u64 {
+        classes.iter().map(|&class| self.by_class[class as usize]).sum()
+    }
+
+    /// How many were instructions of their own.
+    pub fn instructions(&self) -> u64 {
+        self.by_class[..Class::ExtraLoad as usize].iter().sum()
+    }
+}
+
+/// A register's number. All that matters is which are equal.
+pub type Register = u16;
+
+/// One instruction of a block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Operation {
     /// What it does.
     pub class: Class,
-    /// The registers it waits for. Those that were set long ago are left out.
-    pub reads: &'static [&'static str],
-    /// The register it sets, or `""` if nothing nearby waits for it.
-    pub writes: &'static str,
-    /// How many times it repeats.
-    pub count: usize,
+    /// The registers that it waits for. That of an access's address comes first.
+    pub reads: Vec<Register>,
+    /// The register that it sets.
+    pub writes: Option<Register>,
+    /// Whether it lies across a 4-byte boundary, which compressed code before it can bring about.
+    pub is_misaligned: bool,
 }
 
-/// Straight-line code that touches one array element at most. Declare blocks with [`blocks!`](crate::blocks).
-#[derive(Debug)]
-pub struct Block {
-    name: &'static str,
-    instructions: &'static [Instruction],
-    pub(super) loads: usize,
-    pub(super) stores: usize,
-    effect: Option<Class>,
-}
-
-impl Block {
-    #[doc(hidden)]
-    pub const fn new(name: &'static str, instructions: &'static [Instruction]) -> Self {
-        let (mut loads, mut stores, mut effect, mut i) = (0, 0, None, 0);
-        while i < instructions.len() {
-            match instructions[i].class {
-                Class::Load => loads += instructions[i].count,
-                Class::Store => stores += instructions[i].count,
-                _ => {}
-            }
-            if instructions[i].class.has_effect() {
-                effect = Some(instructions[i].class);
-            }
-            i += 1;
-        }
-        Self { name, instructions, loads, stores, effect }
-    }
-
-    /// The class of what it does outside its core, if anything.
-    pub(crate) fn effect(&self) -> Option<Class> {
-        self.effect
-    }
-
-    /// Its instructions as they were declared.
-    pub(crate) fn declaration(&self) -> &'static [Instruction] {
-        self.instructions
-    }
-
-    /// The name it was declared under.
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// Its instructions in order, with repeats spelled out.
-    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
-        self.instructions.iter().flat_map(|instruction| std::iter::repeat_n(instruction, instruction.count))
+impl Operation {
+    /// One that depends on nothing.
+    pub fn new(class: Class) -> Self {
+        Self { class, reads: Vec::new(), writes: None, is_misaligned: false }
     }
 }
 
-/// Declares [`Block`]s. An instruction is `Class(inputs) -> output * repeats`, of which only the class is needed.
-///
-/// ```
-/// tilesim::program::blocks! {
-///     /// `sum += values[i] * values[i]`
-///     ADD_SQUARE { Load -> v; FloatMul(v) -> v; FloatAdd(sum, v) -> sum }
-///     NEXT { Int * 2; Branch }
-/// }
-/// assert_eq!(NEXT.instructions().count(), 3);
-/// ```
-#[macro_export]
-macro_rules! blocks {
-    ($($(#[$doc:meta])* $visibility:vis $name:ident {
-        $($class:ident $(($($input:ident),*))? $(-> $output:ident)? $(* $count:literal)?);* $(;)?
-    })*) => {$(
-        $(#[$doc])*
-        $visibility static $name: $crate::program::Block = $crate::program::Block::new(stringify!($name), &[$(
-            $crate::program::Instruction {
-                class: $crate::program::Class::$class,
-                reads: &[$($(stringify!($input)),*)?],
-                writes: concat!("" $(, stringify!($output))?),
-                count: 1 $(* $count)?,
-            }
-        ),*]);
-    )*};
+/// Stands for all that a pipeline is still busy with between two blocks. The default one is an empty pipeline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PipelineState(pub u32);
+
+/// The cycles of one instruction, if every access hits and every branch is predicted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct OperationTiming {
+    /// Those up to its step, if it has one, or else all.
+    pub before: Cycle,
+    /// Those after its step.
+    pub after: Cycle,
+    /// How many of both are spent waiting for L1's hit latency.
+    pub l1: Cycle,
+    /// Whether its access may start while the load before it is still under way.
+    pub overlaps: bool,
+}
+
+impl OperationTiming {
+    /// Its cycles that are not spent waiting for L1.
+    pub fn compute(self) -> Cycle {
+        self.before + self.after - self.l1
+    }
+}
+
+/// The cycles of a block that starts from a given [`PipelineState`].
+#[derive(Clone, Debug)]
+pub struct BlockTiming {
+    /// One for each of its instructions.
+    pub operations: Vec<OperationTiming>,
+    /// The state that it leaves where it falls through, and where its last instruction is a branch that is taken.
+    pub exits: [PipelineState; 2],
+}
+
+/// A model of a core. Executors ask it once for each block and state, and keep the answer.
+pub trait BlockTimer {
+    /// Times straight-line `operations`.
+    fn time(&mut self, state: PipelineState, operations: &[Operation]) -> BlockTiming;
+
+    /// What the timing needs from execution.
+    fn needs(&self) -> Needs;
+}
+
+/// What a [`BlockTimer`] needs from execution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Needs {
+    /// A step for each load and store. An untimed run needs none.
+    pub accesses: bool,
+    /// Each branch, for a predictor.
+    pub branches: bool,
+    /// An access that straddles lines of this size takes a step for each.
+    pub line_size: u64,
+    /// Timers with equal fingerprints give equal answers, so what one has timed serves the other.
+    pub fingerprint: u64,
 }

@@ -1,44 +1,29 @@
-//! What a kernel may do: instrumented arrays, blocks of instructions, queues and barriers.
+//! What passes from execution to timing.
 //!
-//! Host code allocates [`Array`]s on a [`Device`] and launches a [`Kernel`] on it. The kernel's two `async fn`s run
-//! once per [`Core`], and compute the real result. On a simulated device every step also leaves an [`Op`], which a
-//! machine then times; on the native device the same code leaves nothing and compiles to a plain loop.
+//! A [`Source`], which is a running program or a trace, gives a [`Timer`] a [`Chunk`] of [`Step`]s for one core at a
+//! time. A step is an access or a message, with the fixed cycles before it. The source learns those from a
+//! [`BlockTimer`], once for each basic block.
 
-mod array;
+mod arrays;
 mod block;
-mod check;
-mod core;
-mod device;
-mod execution;
-mod messages;
-mod probe;
+pub mod legacy;
+mod lowering;
 mod queue;
-mod real;
-mod replay;
-mod scratchpad;
-mod sift;
-mod target;
+mod step;
 mod timer;
+mod topology;
 
-pub use self::core::Core;
-pub use array::{Array, Parts, SyncArray};
-pub use block::{Block, Class, Instruction};
-pub use check::Checker;
-pub use device::{Device, Kernel};
-pub use probe::{Op, Probe};
-pub use queue::Queue;
-pub(crate) use queue::{Wait, deadlock};
-pub use real::Real;
-pub(crate) use replay::replay;
-pub use scratchpad::Span;
-pub use target::{CoreId, Mode, Target, share};
-pub use timer::{Allocation, Execution, Launch, OpSink, Timer, watched};
+pub use arrays::{Allocation, ArrayId, Arrays, intern};
+pub use block::{BlockTimer, BlockTiming, Class, Executed, Needs, Operation, OperationTiming, PipelineState, Register};
+pub use lowering::Lowering;
+pub use queue::{Queue, Wait, deadlock};
+pub use step::{Action, Branch, Site, Step, Transfer};
+pub use timer::{Chunk, Source, Timer};
+pub use topology::{CoreId, Mode, Topology, share};
 
-pub use crate::blocks;
-#[cfg(test)]
-pub(crate) use real::executed;
-
-/// Bytes in a machine word: what one load, store or queue slot holds.
+/// A time or a duration, in cycles of the machine's one clock.
+pub type Cycle = u64;
+/// Later than any cycle.
+pub const NEVER: Cycle = Cycle::MAX;
+/// Bytes in a machine word: what a queue's slot holds, and what an L1 bank reads at once.
 pub const WORD: usize = 4;
-/// Arrays lie below this address, so that the number of any of their lines fits 32 bits.
-pub(crate) const NEAR_ADDRESSES: u64 = 1 << 35;

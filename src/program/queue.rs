@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{CoreId, Target};
+use super::{CoreId, Topology};
 use crate::Error;
 
 /// One of the two queues between a GPE and its LCP.
@@ -21,9 +21,9 @@ impl Queue {
     }
 
     /// The core that pushes, and the one that pops.
-    pub(crate) fn ends(self, target: Target) -> (CoreId, CoreId) {
+    pub(crate) fn ends(self, topology: Topology) -> (CoreId, CoreId) {
         let gpe = self.0 / 2;
-        let lcp = target.gpes + target.tile_of(gpe);
+        let lcp = topology.gpes + topology.tile_of(gpe);
         if self == Self::work(gpe) { (lcp, gpe) } else { (gpe, lcp) }
     }
 }
@@ -45,20 +45,25 @@ pub enum Wait {
     Barrier,
 }
 
-/// The error for cores that wait and will never be served.
-pub fn deadlock(target: Target, waits: impl Iterator<Item = (CoreId, Wait)>) -> Error {
+impl Wait {
+    /// Who is awaited, and for what.
+    pub fn describe(self, topology: Topology) -> String {
+        match self {
+            Self::Word(queue) => format!("{} to push to {queue}", topology.name_of(queue.ends(topology).0)),
+            Self::Room(queue) => format!("{} to pop from {queue}", topology.name_of(queue.ends(topology).1)),
+            Self::Barrier => "the other LCPs at the barrier".into(),
+        }
+    }
+}
+
+/// The error for a `job` whose cores wait for ever. Each of `waits` says what one waits for.
+pub fn deadlock(job: &str, waits: impl Iterator<Item = String>) -> Error {
     const MOST_TO_LIST: usize = 8;
-    let awaited = |wait| match wait {
-        Wait::Word(queue) => format!("{} to push to {queue}", target.name_of(queue.ends(target).0)),
-        Wait::Room(queue) => format!("{} to pop from {queue}", target.name_of(queue.ends(target).1)),
-        Wait::Barrier => "the other LCPs at the barrier".into(),
-    };
-    let mut lines: Vec<_> =
-        waits.map(|(core, wait)| format!("{} waits for {}", target.name_of(core), awaited(wait))).collect();
+    let mut lines: Vec<_> = waits.collect();
     if lines.len() > MOST_TO_LIST {
         // The LCPs come last, and are often the cause.
         let left_out = MOST_TO_LIST / 2..lines.len() - MOST_TO_LIST / 2;
         lines.splice(left_out.clone(), [format!("{} more cores wait", left_out.len())]);
     }
-    Error::Failure(format!("the kernel deadlocks: {}", lines.join("; ")))
+    Error::Failure(format!("the {job} deadlocks: {}", lines.join("; ")))
 }

@@ -1,84 +1,95 @@
-//! The other side of a [`Device`](super::Device): what a machine sees of a program.
+//! The two sides of a run: a source of steps, and a timer that asks for them.
 
-use std::ops::Range;
-
-use super::{CoreId, Mode, Op, Target};
+use super::{Action, Arrays, BlockTimer, Branch, CoreId, Cycle, Executed, Mode, Step, Topology, Wait};
 use crate::Result;
 
-/// A machine that times kernels, or something that watches them on their way to one.
+/// A machine that times steps, or something that watches them on their way to one.
 pub trait Timer {
     /// The cores that it offers.
-    fn target(&self) -> Target;
-    /// Runs `execution` to its end.
-    fn time(&mut self, launch: Launch, execution: &mut dyn Execution) -> Result<()>;
-    /// Empties the caches and gives their banks new modes, at the expense of `phase`.
-    fn reconfigure(&mut self, phase: &'static str, l1: Mode, l2: Mode) -> Result<()>;
+    fn topology(&self) -> Topology;
+
+    /// Its clock, which guest programs can read.
+    fn clock_mhz(&self) -> u64;
+
+    /// The model of its cores. Where nothing `is_timed`, an instruction takes a cycle and memory none.
+    fn block_timer(&self, is_timed: bool) -> Box<dyn BlockTimer>;
+
+    /// Runs the cores until each has ended or waits for another, and counts that under `phase`; with none, nowhere.
+    ///
+    /// Returns the cores that wait at a queue or the barrier. They go on waiting in the next run.
+    fn run(&mut self, phase: Option<&'static str>, source: &mut dyn Source) -> Result<Vec<(CoreId, Wait)>>;
+
+    /// Empties the caches and gives their banks these modes, at the expense of `phase`.
+    fn reconfigure(&mut self, phase: Option<&'static str>, l1: Mode, l2: Mode) -> Result<()>;
 }
 
-/// What is known of a kernel before it runs.
-#[derive(Clone, Copy)]
-pub struct Launch<'a> {
-    /// The phase that it counts under.
-    pub phase: &'static str,
-    /// Every array and part so far, by address.
-    pub arrays: &'a [Allocation],
+/// A program or a trace.
+pub trait Source {
+    /// Fills the empty `chunk` with the next steps of `core`, whose earlier ones were all served by the cycle `now`.
+    ///
+    /// The last step, and no other, is a [`Refill`](Action::Refill), a [`Sleep`](Action::Sleep) or an [`End`](Action::End).
+    /// Every core is asked at the start of a run.
+    fn refill(&mut self, core: CoreId, now: Cycle, chunk: &mut Chunk) -> Result<()>;
+
+    /// What the cores have run since the last call.
+    fn take_executed(&mut self) -> Executed;
+
+    /// The names of its data.
+    fn arrays(&self) -> &Arrays;
 }
 
-/// Where an array, or a part of one, lies.
-#[derive(Clone, Debug)]
-pub struct Allocation {
-    /// The array's name.
-    pub name: &'static str,
-    /// Its bytes.
-    pub addresses: Range<u64>,
-    /// The index of its first element.
-    pub first: usize,
-    /// Bytes in an element.
-    pub element_size: usize,
+/// Some steps of one core.
+#[derive(Clone, Debug, Default)]
+pub struct Chunk {
+    /// In order. There are fewer than 2¹⁶.
+    pub steps: Vec<Step>,
+    /// The branches between them, if the timing [needs](super::Needs) those.
+    pub branches: Vec<Branch>,
+    /// The cycles since the last step, which the next will take as its delay.
+    pub delay: Cycle,
+    /// Of all delays, the cycles in which the core computes.
+    pub compute_cycles: Cycle,
+    /// Of all delays, the cycles in which it waits for L1's hit latency.
+    pub l1_cycles: Cycle,
+    /// Cores that sleep or have ended, and are to go on now.
+    pub wakes: Vec<CoreId>,
 }
 
-impl Launch<'_> {
-    /// The place in [`arrays`](Self::arrays) of the one that holds `address`.
-    pub fn array_at(&self, address: u64) -> Option<usize> {
-        let place = self.arrays.partition_point(|array| array.addresses.end <= address);
-        self.arrays.get(place)?.addresses.contains(&address).then_some(place)
-    }
-}
-
-/// A launched kernel.
-pub trait Execution {
-    /// Runs cores until each has ended, waits for another, or is not wanted by `sink`.
-    fn advance(&mut self, sink: &mut dyn OpSink);
-}
-
-/// Takes the operations that cores record. What one core waited for has been taken before what it does next.
-pub trait OpSink {
-    /// Whether `core` should run further for now.
-    fn wants(&self, core: CoreId) -> bool;
-    /// Takes the next operations of `core`; its last ones if `ended`.
-    fn take(&mut self, core: CoreId, ops: &[Op], ended: bool);
-}
-
-/// `execution`, which also shows `watch` all that its sink takes.
-pub fn watched(execution: &mut dyn Execution, watch: impl FnMut(CoreId, &[Op], bool)) -> impl Execution {
-    Watched(execution, watch)
-}
-
-struct Watched<T, F>(T, F);
-
-impl<F: FnMut(CoreId, &[Op], bool)> Execution for Watched<&mut dyn Execution, F> {
-    fn advance(&mut self, sink: &mut dyn OpSink) {
-        self.0.advance(&mut Watched(sink, &mut self.1));
-    }
-}
-
-impl<F: FnMut(CoreId, &[Op], bool)> OpSink for Watched<&mut dyn OpSink, F> {
-    fn wants(&self, core: CoreId) -> bool {
-        self.0.wants(core)
+impl Chunk {
+    /// Appends `step`, after the cycles that have gathered since the last.
+    #[inline(always)]
+    pub fn push(&mut self, step: Step) {
+        self.steps.push(step.delayed(std::mem::take(&mut self.delay)));
     }
 
-    fn take(&mut self, core: CoreId, ops: &[Op], ended: bool) {
-        (self.1)(core, ops, ended);
-        self.0.take(core, ops, ended);
+    /// The same, and for a load or a store that straddles lines of `line_size`, a second step for the rest.
+    #[inline(always)]
+    pub fn push_access(&mut self, step: Step, line_size: u64) {
+        self.push(step);
+        let end = step.operand.wrapping_add(step.size());
+        let last_line = end.wrapping_sub(1) & !(line_size - 1);
+        if last_line > step.operand && step.action().is_access() {
+            let rest = if step.action().writes() { Action::RestOfStore } else { Action::RestOfLoad };
+            self.push(Step::new(rest, last_line).at(step.site()).sized(end.wrapping_sub(last_line)));
+        }
+    }
+
+    /// Adds `cycles` to the next step's delay, however many they are.
+    #[inline(always)]
+    pub fn wait(&mut self, cycles: Cycle) {
+        self.delay += cycles;
+        while self.delay > Step::LONGEST_DELAY {
+            self.delay -= Step::LONGEST_DELAY;
+            self.steps.push(Step::new(Action::Delay, 0).delayed(Step::LONGEST_DELAY));
+        }
+    }
+
+    /// Empties it, and keeps its buffers.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.steps.clear();
+        self.branches.clear();
+        self.wakes.clear();
+        (self.delay, self.compute_cycles, self.l1_cycles) = (0, 0, 0);
     }
 }

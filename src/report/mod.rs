@@ -1,6 +1,7 @@
 //! Turns a study's records into sentences, tables, plots and pages.
 
 mod command;
+mod exec;
 mod explain;
 mod file_names;
 mod folder;
@@ -17,6 +18,7 @@ mod sweep;
 mod table;
 
 pub use command::CommandLine;
+pub use exec::executed;
 pub use explain::{Setting, Subject, explanation_page};
 pub use file_names::{is_explanation_file, is_survey_file, is_sweep_file};
 pub use folder::Folder;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::machine::{Config, Counts, Estimate, Machine, Observations, Phase, Stalls};
-use crate::program::{Checker, Timer};
+use crate::program::legacy::{Checker, Timer};
 use crate::trace::Recorder;
 
 /// What to watch a job with. None of it changes a result.
@@ -131,6 +131,6 @@ impl Measurement {
 
     /// `GPE 3` or `LCP 0`, for a core's place in [`PhaseRecord::core_stalls`].
     pub fn name_of(&self, core: usize) -> String {
-        crate::program::Target { gpes: self.gpes, ..crate::program::Target::NATIVE }.name_of(core)
+        crate::program::Topology { gpes: self.gpes, ..crate::program::Topology::NATIVE }.name_of(core)
     }
 }

@@ -1,6 +1,7 @@
 //! A job in, a serialisable record out.
 
 mod accuracy;
+mod exec;
 mod input;
 pub(crate) mod labs;
 mod measurement;
@@ -8,12 +9,12 @@ mod profile;
 mod replay;
 mod run;
 mod scoring;
-mod series;
 pub(crate) mod survey;
 pub(crate) mod sweep;
 pub mod validation;
 
 pub use accuracy::{Difference, Score, Sizes, Spread};
+pub use exec::{Execution, ProgramJob, exec};
 pub use input::{CloudFacts, Input};
 pub use measurement::{Instruments, Measurement, PhaseRecord};
 pub use profile::{Coverage, Profile, inspect};

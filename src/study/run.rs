@@ -6,7 +6,7 @@ use super::{CloudFacts, Input, Instruments, Measurement};
 use crate::cloud::coverage_radius;
 use crate::kernels::{Level, Picked, Stage};
 use crate::machine::Config;
-use crate::program::Device;
+use crate::program::legacy::Device;
 use crate::{Progress, Result};
 
 /// What `tilesim run --json` prints. It derefs to its [`cost`](Self::cost).

@@ -5,7 +5,7 @@ use serde::de::value::{Error, StrDeserializer};
 
 use crate::Result;
 use crate::error::{mistake, require};
-use crate::program::{Block, Class, Instruction};
+use crate::program::legacy::{Block, Class, Instruction};
 
 const LONGEST_BLOCK: usize = 4096;
 

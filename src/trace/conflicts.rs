@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::Result;
-use crate::program::{Class, CoreId, Execution, Launch, Mode, Op, Target, Timer, WORD, watched};
+use crate::program::legacy::{Class, CoreId, Execution, Launch, Mode, Op, Timer, Topology, WORD, watched};
 
 /// Lines whose data real hardware could lose.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -70,7 +70,7 @@ impl<'a> ConflictDetector<'a> {
 }
 
 impl Timer for ConflictDetector<'_> {
-    fn target(&self) -> Target {
+    fn target(&self) -> Topology {
         self.machine.target()
     }
 
@@ -121,7 +121,7 @@ impl Timer for ConflictDetector<'_> {
 }
 
 /// Where a store by `core` stays, unless all cores see it there.
-fn cache_of(target: Target, core: CoreId, is_in_scratchpad: bool) -> Option<Cache> {
+fn cache_of(target: Topology, core: CoreId, is_in_scratchpad: bool) -> Option<Cache> {
     if target.l1.is_cache() || is_in_scratchpad {
         return Some(Cache::L1(target.l1_of(core)));
     }

@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::VecDeque};
 
 use super::lines::Lines;
 use super::records::{Format, Kind, Record, shows_hexadecimal};
-use crate::program::{self, Block, Launch, Op, Timer, WORD, blocks};
+use crate::program::legacy::{self, Block, Launch, Op, Timer, WORD, blocks};
 use crate::{Error, Progress, Result};
 
 /// More than any instruction moves.
@@ -46,7 +46,7 @@ pub struct Foreign {
 pub fn replay(traces: Vec<Foreign>, timer: &mut dyn Timer, progress: &dyn Progress) -> Result<()> {
     let line_size = timer.target().line_size as u64;
     let (traces, failure) = (RefCell::new(traces), RefCell::new(Ok(())));
-    program::replay(timer, Launch { phase: "replay", arrays: &[] }, |core| {
+    legacy::replay(timer, Launch { phase: "replay", arrays: &[] }, |core| {
         let mut traces = traces.borrow_mut();
         let trace = traces.get_mut(core)?;
         if trace.ops.is_empty() && failure.borrow().is_ok() {

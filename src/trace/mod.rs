@@ -15,7 +15,7 @@ pub use recorder::Recorder;
 
 use crate::Result;
 use crate::error::{mistake, require};
-use crate::program::Timer;
+use crate::program::legacy::Timer;
 use foreign::Foreign;
 use lines::Lines;
 use playback::Playback;

@@ -5,7 +5,9 @@ use std::{cell::RefCell, collections::VecDeque};
 use super::lines::{Lines, take_number};
 use super::{VERSION, blocks};
 use crate::error::{mistake, require};
-use crate::program::{self, Allocation, Block, Class, CoreId, Launch, Mode, NEAR_ADDRESSES, Op, Queue, Target, Timer};
+use crate::program::legacy::{
+    self, Allocation, Block, Class, CoreId, Launch, Mode, NEAR_ADDRESSES, Op, Queue, Timer, Topology,
+};
 use crate::{Progress, Result};
 
 /// Read for cores that cannot run them yet: 256 MiB.
@@ -16,7 +18,7 @@ const HIGHEST_ADDRESS: u64 = NEAR_ADDRESSES / 2;
 
 pub struct Playback {
     lines: Lines,
-    pub target: Target,
+    pub target: Topology,
     blocks: Vec<&'static Block>,
     declared_bytes: usize,
     /// By core: what has been read for it, and whether its end has.
@@ -31,7 +33,7 @@ impl Playback {
     pub fn open(lines: Lines) -> Result<Self> {
         let mut playback = Self {
             lines,
-            target: Target::NATIVE,
+            target: Topology::NATIVE,
             blocks: Vec::new(),
             declared_bytes: 0,
             ahead: Vec::new(),
@@ -60,7 +62,7 @@ impl Playback {
         while let Some(phase) = self.next_launch(timer, &mut arrays)? {
             (self.ahead, self.core) = (vec![(VecDeque::new(), false); self.target.cores()], None);
             let (playback, failure) = (RefCell::new(&mut self), RefCell::new(Ok(())));
-            let timed = program::replay(timer, Launch { phase, arrays: &arrays }, |core| {
+            let timed = legacy::replay(timer, Launch { phase, arrays: &arrays }, |core| {
                 let mut playback = playback.borrow_mut();
                 while playback.ahead[core].0.is_empty() && !playback.ahead[core].1 && failure.borrow().is_ok() {
                     *failure.borrow_mut() = playback.read_in_launch(progress);
@@ -182,8 +184,8 @@ impl Playback {
     }
 }
 
-fn read_target(json: &str) -> Result<Target> {
-    let target: Target = serde_json::from_str(json).map_err(|cause| mistake!("not a target: {cause}"))?;
+fn read_target(json: &str) -> Result<Topology> {
+    let target: Topology = serde_json::from_str(json).map_err(|cause| mistake!("not a target: {cause}"))?;
     require!(target.gpes > 0 && target.gpes_per_tile > 0, "a target has at least one GPE");
     Ok(target)
 }
@@ -207,7 +209,7 @@ fn read_array(text: &'static str, previous: Option<&Allocation>) -> Result<Alloc
 }
 
 /// Repeats the change from the recorded target `before`, and returns the new one. A level that it left alone keeps its mode.
-fn reconfigure(text: &'static str, before: Target, timer: &mut dyn Timer) -> Result<Target> {
+fn reconfigure(text: &'static str, before: Topology, timer: &mut dyn Timer) -> Result<Topology> {
     let (target, phase) = text.split_at(text.find('}').map_or(0, |end| end + 1));
     let (after, offered) = (read_target(target)?, timer.target());
     let next_mode = |level, from: Mode, to: Mode, here: Mode| {
@@ -224,13 +226,13 @@ fn reconfigure(text: &'static str, before: Target, timer: &mut dyn Timer) -> Res
 }
 
 /// A kernel's flushes and copies depend on its target, so on another a replay would time work that it would not do.
-fn check_fit(recorded: Target, offered: Target) -> Result<()> {
-    let shape = |target: Target| (target.gpes, target.gpes_per_tile.min(target.gpes));
+fn check_fit(recorded: Topology, offered: Topology) -> Result<()> {
+    let shape = |target: Topology| (target.gpes, target.gpes_per_tile.min(target.gpes));
     let fits = shape(recorded) == shape(offered)
         && (recorded.is_coherent() && offered.is_coherent()
             || (recorded.l1, recorded.l2, recorded.line_size) == (offered.l1, offered.l2, offered.line_size)
                 && recorded.scratchpad_size == offered.scratchpad_size);
-    let describe = |Target { gpes_per_tile, line_size, l1, l2, scratchpad_size, .. }| {
+    let describe = |Topology { gpes_per_tile, line_size, l1, l2, scratchpad_size, .. }| {
         let size = if scratchpad_size > 0 { format!(" of {scratchpad_size} bytes") } else { String::new() };
         format!("gpes_per_tile = {gpes_per_tile}, line_size = {line_size}, l1.mode = {l1}{size} and l2.mode = {l2}")
     };

@@ -8,7 +8,7 @@ use flate2::{Compression, write::GzEncoder};
 use rustc_hash::FxHashMap;
 
 use super::{SIGNATURE, VERSION, blocks};
-use crate::program::{Allocation, Block, CoreId, Execution, Launch, Mode, Op, Target, Timer, watched};
+use crate::program::legacy::{Allocation, Block, CoreId, Execution, Launch, Mode, Op, Timer, Topology, watched};
 use crate::{Error, Result, files};
 
 /// Passes kernels on to a machine, and writes down their operations. Call [`finish`](Self::finish) to keep them.
@@ -62,7 +62,7 @@ impl<'a> Recorder<'a> {
 }
 
 impl Timer for Recorder<'_> {
-    fn target(&self) -> Target {
+    fn target(&self) -> Topology {
         self.machine.target()
     }
 

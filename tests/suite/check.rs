@@ -1,7 +1,7 @@
 //! The stale-read checker. That the built-in kernels pass it in every mode is part of `kernels`.
 
 use tilesim::machine::Machine;
-use tilesim::program::{Array, Checker, Core, Device, Kernel, Probe, blocks};
+use tilesim::program::legacy::{Array, Checker, Core, Device, Kernel, Probe, blocks};
 
 use crate::support::config;
 

@@ -6,7 +6,7 @@ use rand::RngExt;
 use tilesim::cloud::{Point, Source};
 use tilesim::kernels::{Level, Picked, Registry, Stage};
 use tilesim::machine::Machine;
-use tilesim::program::{Checker, Device};
+use tilesim::program::legacy::{Checker, Device};
 
 use crate::plain::{self, Search};
 use crate::support::{Random, cases, config, grouped, native, random_cloud, random_machine, scans, simulate, stage};

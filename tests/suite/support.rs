@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use tilesim::cloud::{Cloud, Point};
 use tilesim::kernels::{Picked, Registry, Stage};
 use tilesim::machine::{Config, Machine, Phase};
-use tilesim::program::{Array, Core, Device, Kernel, Probe, blocks};
+use tilesim::program::legacy::{Array, Core, Device, Kernel, Probe, blocks};
 
 pub fn config(preset: &str, changes: &str) -> Config {
     Config::load(preset, &changes.split_whitespace().collect::<Vec<_>>()).unwrap()

@@ -4,7 +4,7 @@ use super::owners::{assign, collect};
 use crate::Result;
 use crate::kernels::keys::gather_keys;
 use crate::kernels::{Grouper, Job, Sample};
-use crate::program::{Device, Parts};
+use crate::program::legacy::{Device, Parts};
 
 pub struct Fpc {
     pub patch_size: usize,

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::kernels::geometry::{LOAD_POINT, Xyz};
 use crate::kernels::keys::{exchange, gather_keys, share_of};
 use crate::kernels::{Grouper, Job, Sample};
-use crate::program::{Array, Core, Device, Kernel, Parts, Probe, Real, blocks};
+use crate::program::legacy::{Array, Core, Device, Kernel, Parts, Probe, Real, blocks};
 
 pub struct KMeans {
     pub patch_size: usize,

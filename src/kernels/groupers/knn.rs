@@ -6,7 +6,7 @@ use super::patches::{Patches, Query};
 use crate::Result;
 use crate::kernels::geometry::{FAR, IS_CLOSER, Xyz, measure};
 use crate::kernels::{Grouper, Job, Sample};
-use crate::program::{Array, Core, Device, Parts, Probe, Real, blocks};
+use crate::program::legacy::{Array, Core, Device, Parts, Probe, Real, blocks};
 
 pub struct Knn {
     pub patch_size: usize,

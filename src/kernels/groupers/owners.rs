@@ -6,7 +6,7 @@ use super::patches::Patches;
 use crate::Result;
 use crate::kernels::Job;
 use crate::kernels::geometry::{FAR, IS_CLOSER, Xyz, measure};
-use crate::program::{Array, Core, Device, Kernel, Parts, Probe, blocks};
+use crate::program::legacy::{Array, Core, Device, Kernel, Parts, Probe, blocks};
 
 blocks! {
     LOAD_POINT { Load * 3; FloatMove; Int * 3 }

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::kernels::keys::{load_key, load_pick};
 use crate::kernels::{Job, Xyz};
-use crate::program::{Array, Core, Device, Kernel, Parts, Probe, blocks};
+use crate::program::legacy::{Array, Core, Device, Kernel, Parts, Probe, blocks};
 
 pub struct Patches<'a> {
     picks: &'a Parts<u32>,

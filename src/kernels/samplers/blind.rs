@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::kernels::chance::Shuffle;
 use crate::kernels::{Job, Sample, Sampler};
-use crate::program::{Core, Device, Kernel, Parts, Probe, blocks};
+use crate::program::legacy::{Core, Device, Kernel, Parts, Probe, blocks};
 
 /// Evenly spaced positions: the baseline that every other sampler has to beat.
 pub struct Stride;

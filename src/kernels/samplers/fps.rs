@@ -8,7 +8,7 @@ use super::sectors::{Distances, Farthest, Lot, Pick, Plan, Search};
 use crate::Result;
 use crate::kernels::geometry::{IS_CLOSER, measure_again, squared_distance};
 use crate::kernels::{Job, Sample, Sampler};
-use crate::program::{Core, Device, Probe, blocks};
+use crate::program::legacy::{Core, Device, Probe, blocks};
 
 pub struct Fps {
     pub sectors: usize,

@@ -10,7 +10,7 @@ use super::tournament::{Shape, Tournament};
 use crate::Result;
 use crate::kernels::geometry::{IS_CLOSER, Xyz, measure, measure_again};
 use crate::kernels::{Job, Sample, Sampler};
-use crate::program::{Core, Device, Parts, Probe, blocks, share};
+use crate::program::legacy::{Core, Device, Parts, Probe, blocks, share};
 
 pub struct Npdu {
     pub sectors: usize,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::sectors::{Farthest, Slice};
 use crate::kernels::geometry::FAR;
-use crate::program::{Array, Core, Probe, blocks};
+use crate::program::legacy::{Array, Core, Probe, blocks};
 
 /// Points under a leaf: a 64-byte line of distances.
 pub const LEAF: usize = 16;

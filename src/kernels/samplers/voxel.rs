@@ -8,7 +8,7 @@ use crate::kernels::bounds::Bounds;
 use crate::kernels::chance::Shuffle;
 use crate::kernels::geometry::LOAD_POINT;
 use crate::kernels::{Job, Sample, Sampler};
-use crate::program::{Array, Core, Device, Kernel, Parts, Probe, blocks};
+use crate::program::legacy::{Array, Core, Device, Kernel, Parts, Probe, blocks};
 
 pub struct Voxel {
     /// Voxels along each side of the bounding box.

@@ -4,7 +4,7 @@
 macro_rules! choices {
     ($($(#[$doc:meta])* $name:ident { $($(#[$choice_doc:meta])* $choice:ident = $word:literal,)* })*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
         #[non_exhaustive]
         pub enum $name { $($(#[$choice_doc])* #[serde(rename = $word)] $choice,)* }
 
@@ -20,7 +20,7 @@ mod keys;
 mod manual;
 mod settings;
 mod sram;
-mod values;
+pub(crate) mod values;
 
 use std::sync::Arc;
 
@@ -66,12 +66,13 @@ pub struct Config {
 }
 
 /// The `core` keys.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize)]
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub struct CoreConfig {
     pub model: CoreModel,
     pub instruction_cycles: Cycle,
+    pub split_fetch_cycles: Cycle,
     pub spill_latency: Cycle,
     pub float_latency: Cycle,
     pub multiply_latency: Cycle,
@@ -212,6 +213,7 @@ impl Config {
             core: CoreConfig {
                 model: settings.choice("core.model", CoreModel::NAMES)?,
                 instruction_cycles: settings.cycles("core.instruction_cycles", 1)?,
+                split_fetch_cycles: stages("core.split_fetch_cycles", 0)?,
                 spill_latency: settings.cycles("core.spill_latency", 0)?,
                 float_latency: stages("core.float_latency", 1)?,
                 multiply_latency: stages("core.multiply_latency", 1)?,

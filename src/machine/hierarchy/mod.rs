@@ -3,21 +3,24 @@
 //! Requests travel down in no time, and each level's latency is paid on the way back. Since every request would be
 //! delayed alike on the way down, that changes no order and saves an event a level.
 
+mod events;
 mod l1;
 mod l2;
 
-use super::agenda::Agenda;
-use super::level::{Home, Level, Line, Offer, Request};
+use events::EventQueue;
+
+use super::cache::{CacheLevel, Line, Offer, Request, SetIndex, SlotId, StrideTable};
 use super::memory::Memory;
 use super::observers::LevelWatch;
-use super::step::{Action, Step};
-use super::{Cause, Config, Counts, Cycle, Prefetcher};
-use crate::program::{CoreId, Target};
+use super::{Cause, Config, Counts, Prefetcher};
+use crate::program::{Action, ArrayId, CoreId, Cycle, Mode, NEVER, Step, Topology};
 
 /// A core's request at L1.
 #[derive(Clone, Copy, Debug)]
 pub struct Access {
     core: u16,
+    step: Step,
+    /// What the step comes to in this mode.
     action: Action,
     /// When it got the bank's port.
     start: Cycle,
@@ -25,59 +28,71 @@ pub struct Access {
 
 /// An L1 bank's request at L2.
 #[derive(Clone, Copy, Debug)]
-pub enum Transfer {
-    Fetch(Home),
+pub enum LineRequest {
+    Fetch(SetIndex),
     /// A dirty line if the request writes, and the flush that waits for it, if any.
     Send(Option<Access>),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Event {
+enum Event {
     AdmitToL1(u16),
     AdmitToL2(u16),
     /// A line from the given source reaches its bank's return path.
-    ReachL1(Home, Cause),
-    ReachL2(Home),
-    /// It has got its turn there.
-    FillL1(Home, Cause),
-    FillL2(Home),
+    ReachL1(SetIndex, Cause),
+    ReachL2(SetIndex),
+    /// It has got through there.
+    FillL1(SetIndex, Cause),
+    FillL2(SetIndex),
 }
 
-/// The end of a core's access.
+/// The end of a core's request.
 pub struct Answer {
     pub core: CoreId,
+    pub step: Step,
     /// When it got the bank's port.
     pub start: Cycle,
     /// When L1 could serve it. The hit latency follows.
     pub ready: Cycle,
     /// What it waited for in between.
     pub cause: Cause,
+    /// Where its line is now, if L1 keeps it.
+    pub slot: Option<SlotId>,
 }
 
 pub struct Hierarchy {
-    pub l1: Level<Access>,
-    pub l2: Level<Transfer>,
+    pub topology: Topology,
+    pub l1: CacheLevel<Access>,
+    pub l2: CacheLevel<LineRequest>,
     memory: Memory,
-    /// The L2 that each L1 uses.
+    /// The L1 that each core uses, and the L2 that each L1 does.
+    l1_of: Vec<usize>,
     l2_of: Vec<usize>,
     next_lines: u64,
-    pub agenda: Agenda<Event>,
+    stride_degree: u64,
+    /// By core.
+    strides: Vec<StrideTable>,
+    events: EventQueue<Event>,
     /// For the cores to collect.
     pub answers: Vec<Answer>,
 }
 
 /// Setting up.
 impl Hierarchy {
-    pub fn new(config: &Config, target: Target, [l1_watch, l2_watch]: [Option<Box<LevelWatch>>; 2]) -> Self {
-        let mut l2_of = vec![0; target.l1_of(target.gpes - 1) + 1];
-        (0..target.gpes).for_each(|gpe| l2_of[target.l1_of(gpe)] = target.l2_of(gpe));
+    pub fn new(config: &Config, topology: Topology, [l1_watch, l2_watch]: [Option<Box<LevelWatch>>; 2]) -> Self {
+        let mut l2_of = vec![0; topology.l1_of(topology.gpes - 1) + 1];
+        (0..topology.gpes).for_each(|gpe| l2_of[topology.l1_of(gpe)] = topology.l2_of(gpe));
         Self {
-            l1: Level::new(config, &config.l1, l2_of.len(), l1_watch),
-            l2: Level::new(config, &config.l2, target.l2_of(target.gpes - 1) + 1, l2_watch),
+            topology,
+            l1: CacheLevel::new(config, &config.l1, l2_of.len(), l1_watch),
+            l2: CacheLevel::new(config, &config.l2, topology.l2_of(topology.gpes - 1) + 1, l2_watch),
             memory: Memory::new(config),
+            l1_of: (0..topology.cores()).map(|core| topology.l1_of(core)).collect(),
             l2_of,
             next_lines: config.l1.degree_of(Prefetcher::NextLine),
-            agenda: Agenda::new(target.cores(), 0),
+            stride_degree: config.l1.degree_of(Prefetcher::Stride),
+            strides: vec![StrideTable::default(); topology.cores()],
+            events: EventQueue::new(),
             answers: Vec::new(),
         }
     }
@@ -94,17 +109,32 @@ impl Hierarchy {
 
     /// Writes every dirty line back to memory, and returns when that is done.
     pub fn drain(&mut self, start: Cycle) -> Cycle {
-        for (cache, line) in self.l1.tags.dirty_lines() {
+        for (cache, line) in self.l1.dirty_lines() {
             self.send_line(cache, line, true, None, start);
         }
         let mut now = start;
-        while let Some((_, cycle)) = self.agenda.calendar.take() {
-            now = cycle + 1;
+        while self.next_due() != NEVER {
+            now = self.next_due();
             self.advance(now);
         }
         now += self.l2.config.hit_latency();
-        let lines = self.l2.tags.dirty_lines();
+        let lines = self.l2.dirty_lines();
         lines.into_iter().map(|(_, line)| self.write_back_to_memory(line, now)).max().unwrap_or(now)
+    }
+
+    /// Whether a hit by `core` needs nothing but its bank's port.
+    pub fn has_plain_hits(&self, core: CoreId) -> bool {
+        self.stride_degree == 0 && !self.bypasses_l1(core)
+    }
+
+    /// An LCP has no scratchpad.
+    fn bypasses_l1(&self, core: CoreId) -> bool {
+        self.topology.l1 == Mode::Scratchpad && core >= self.topology.gpes
+    }
+
+    #[inline(always)]
+    pub fn line_of(&self, address: u64) -> Line {
+        address >> self.topology.line_size.trailing_zeros()
     }
 }
 
@@ -112,67 +142,100 @@ impl Hierarchy {
 impl Hierarchy {
     /// Starts a step that needs L1. It ends with an [`Answer`], now or after some events.
     #[inline(always)]
-    pub fn request(&mut self, core: CoreId, cache: usize, step: Step, line: Line, now: Cycle) {
-        let (action, array) = (step.action(), step.array());
-        let (home, from) = (self.l1.tags.home(cache, line), Access { core: core as u16, action, start: now });
-        let is_far = matches!(action, Action::FarLoad | Action::FarStore);
-        let request = Request { home, writes: action.writes(), is_far, array, from };
-        // A hit needs no place in a queue: it can book its turn at a busy port.
-        if !self.l1.gates.is_free(home.bank, now)
-            && action.is_access()
-            && let Some((start, was_prefetched)) = self.l1.hit(&request, now)
+    pub fn request(&mut self, core: CoreId, step: Step, array: ArrayId, now: Cycle) {
+        let (cache, has_scratchpad) =
+            (self.l1_of[core], self.topology.l1 == Mode::Scratchpad && !self.bypasses_l1(core));
+        let action = match step.action() {
+            Action::CopyIn if !has_scratchpad => Action::Load,
+            Action::CopyOut if !has_scratchpad => Action::Flush,
+            action => action,
+        };
+        if self.stride_degree > 0 && matches!(action, Action::Load | Action::Store) {
+            for ahead in self.strides[core].observe(
+                step.site(),
+                step.operand,
+                self.topology.line_size as u64,
+                self.stride_degree,
+            ) {
+                self.prefetch(cache, self.line_of(ahead), array, now);
+            }
+        }
+        let (set, from) = (
+            self.l1.tags.index(cache, self.line_of(step.operand)),
+            Access { core: core as u16, step, action, start: now },
+        );
+        let bypasses = action == Action::CopyIn || self.bypasses_l1(core);
+        if action == Action::CopyIn {
+            self.l1.copy_in(set);
+        }
+        let request = Request { set, writes: action.writes(), bypasses, array, from };
+        // A hit needs no place in a queue: it can book its time at a busy port.
+        if action.is_access()
+            && let Some((start, hit)) = self.l1.hit(&request, now)
         {
-            self.answers.push(Access { start, ..from }.answer(start, Cause::L1));
-            return self.prefetch_after(&request, was_prefetched, now);
+            self.answers.push(Access { start, ..from }.answer(start, Cause::L1, Some(hit.slot)));
+            return self.prefetch_after(&request, hit.was_prefetched, now);
         }
         match self.l1.offer(&request, now) {
             Offer::Taken => self.serve_at_l1(request, now),
-            Offer::QueuedUntil(due) => self.agenda.add(due, Event::AdmitToL1(home.bank)),
+            Offer::QueuedUntil(due) => self.events.add(now, due, Event::AdmitToL1(set.bank)),
             Offer::Queued => {}
         }
     }
 
-    /// Fetches a line into L1, if it is new there and its bank has room. Nobody waits for it.
-    pub fn prefetch(&mut self, cache: usize, line: Line, array: u8, now: Cycle) {
-        let home = self.l1.tags.home(cache, line);
-        if self.l1.prefetch(home) {
-            self.fetch(home, false, array, now);
+    /// Empties the scratchpad of `core`, if it has one.
+    pub fn discard(&mut self, core: CoreId) {
+        if !self.bypasses_l1(core) {
+            self.l1.discard(self.l1_of[core]);
         }
     }
 
-    /// Lets the events of the cycle `now` happen.
+    /// Fetches a line into L1, if it is new there and its bank has room. Nobody waits for it.
+    fn prefetch(&mut self, cache: usize, line: Line, array: ArrayId, now: Cycle) {
+        let set = self.l1.tags.index(cache, line);
+        if self.l1.prefetch(set) {
+            self.fetch(set, false, array, now);
+        }
+    }
+
+    /// The cycle of the next event, or [`NEVER`].
+    #[inline(always)]
+    pub fn next_due(&self) -> Cycle {
+        self.events.next_due()
+    }
+
+    /// Lets the events of the cycle `now` happen, which are the next that are due.
     #[inline(never)]
     pub fn advance(&mut self, now: Cycle) {
-        let mut seen = 0;
-        while let Some(event) = self.agenda.take(now, &mut seen) {
+        while let Some(event) = self.events.take(now) {
             match event {
                 Event::AdmitToL1(bank) => {
                     let request = self.l1.admit(bank, now);
                     self.serve_at_l1(request, now);
-                    self.l1.reopen(bank).into_iter().for_each(|due| self.agenda.add(due.max(now), event));
+                    self.l1.reopen(bank).into_iter().for_each(|due| self.events.add(now, due.max(now), event));
                 }
                 Event::AdmitToL2(bank) => {
                     let request = self.l2.admit(bank, now);
                     self.serve_at_l2(&request, now);
-                    self.l2.reopen(bank).into_iter().for_each(|due| self.agenda.add(due.max(now), event));
+                    self.l2.reopen(bank).into_iter().for_each(|due| self.events.add(now, due.max(now), event));
                 }
-                Event::ReachL1(home, source) => match self.l1.arrive(home.bank, now) {
-                    turn if turn > now => self.agenda.add(turn, Event::FillL1(home, source)),
-                    _ => self.fill_l1(home, source, now),
+                Event::ReachL1(set, source) => match self.l1.arrive(set.bank, now) {
+                    through if through > now => self.events.add(now, through, Event::FillL1(set, source)),
+                    _ => self.fill_l1(set, source, now),
                 },
-                Event::ReachL2(home) => match self.l2.arrive(home.bank, now) {
-                    turn if turn > now => self.agenda.add(turn, Event::FillL2(home)),
-                    _ => self.fill_l2(home, now),
+                Event::ReachL2(set) => match self.l2.arrive(set.bank, now) {
+                    through if through > now => self.events.add(now, through, Event::FillL2(set)),
+                    _ => self.fill_l2(set, now),
                 },
-                Event::FillL1(home, source) => self.fill_l1(home, source, now),
-                Event::FillL2(home) => self.fill_l2(home, now),
+                Event::FillL1(set, source) => self.fill_l1(set, source, now),
+                Event::FillL2(set) => self.fill_l2(set, now),
             }
         }
     }
 }
 
 impl Access {
-    fn answer(self, ready: Cycle, cause: Cause) -> Answer {
-        Answer { core: self.core.into(), start: self.start, ready, cause }
+    fn answer(self, ready: Cycle, cause: Cause, slot: Option<SlotId>) -> Answer {
+        Answer { core: self.core.into(), step: self.step, start: self.start, ready, cause, slot }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::stack::Stack;
 use crate::machine::CacheConfig;
+use crate::machine::cache::{Lookup, SetIndex};
 use crate::machine::counters::counts;
-use crate::machine::level::{Home, Outcome};
+use crate::program::ArrayId;
 
 counts! {
     /// One array's accesses at one level.
@@ -54,35 +55,35 @@ impl LevelWatch {
         self.was_emptied |= !self.stacks.is_empty();
         self.stacks = vec![Stack::default(); caches];
         self.banks.resize(self.banks.len().max(caches * config.banks_per_cache()), 0);
-        self.arrays.resize(1 << u8::BITS, ArrayCounts::default());
         self.capacity = config.mode.is_cache().then_some(config.capacity() / line_size);
         self
     }
 
-    pub fn access(&mut self, home: Home, array: u8, outcome: Outcome) {
-        let distance = self.stacks[usize::from(home.cache)].touch(home.line);
+    pub fn access(&mut self, set: SetIndex, array: ArrayId, lookup: Lookup) {
+        let distance = self.stacks[usize::from(set.cache)].touch(set.line);
         if let Some(distance) = distance {
             self.distances.resize(self.distances.len().max(distance + 1), 0);
             self.distances[distance] += 1;
         }
-        self.banks[usize::from(home.bank)] += 1;
+        self.banks[usize::from(set.bank)] += 1;
+        self.arrays.resize(self.arrays.len().max(usize::from(array) + 1), ArrayCounts::default());
         let counts = &mut self.arrays[usize::from(array)];
-        *match (outcome, distance.zip(self.capacity)) {
-            (Outcome::Hit, _) => &mut counts.hits,
-            (Outcome::Merged, _) => &mut counts.merged,
-            (Outcome::Miss, None) => &mut counts.compulsory,
-            (Outcome::Miss, Some((distance, capacity))) if distance >= capacity => &mut counts.capacity,
-            (Outcome::Miss, _) => &mut counts.conflict,
+        *match (lookup, distance.zip(self.capacity)) {
+            (Lookup::Hit(_), _) => &mut counts.hits,
+            (Lookup::Merged { .. }, _) => &mut counts.merged,
+            (Lookup::Miss, None) => &mut counts.compulsory,
+            (Lookup::Miss, Some((distance, capacity))) if distance >= capacity => &mut counts.capacity,
+            (Lookup::Miss, _) => &mut counts.conflict,
         } += 1;
     }
 
-    pub fn write_back(&mut self, home: Home) {
-        self.stacks[usize::from(home.cache)].touch(home.line);
-        self.banks[usize::from(home.bank)] += 1;
+    pub fn write_back(&mut self, set: SetIndex) {
+        self.stacks[usize::from(set.cache)].touch(set.line);
+        self.banks[usize::from(set.bank)] += 1;
     }
 
-    pub fn invalidate(&mut self, home: Home) {
+    pub fn invalidate(&mut self, set: SetIndex) {
         self.was_emptied = true;
-        self.stacks[usize::from(home.cache)].forget(home.line);
+        self.stacks[usize::from(set.cache)].forget(set.line);
     }
 }

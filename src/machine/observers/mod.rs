@@ -1,15 +1,22 @@
 //! The reasons behind a machine's numbers. Observers change no result, and cost nothing unless they are asked for.
 
 mod level;
+mod sites;
 mod stack;
 mod timeline;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 pub use level::ArrayCounts;
 pub(super) use level::LevelWatch;
 use serde::Serialize;
+pub use sites::SiteCounts;
+use sites::Sites;
 pub use timeline::Timeline;
 
-use crate::program::Launch;
+use super::{Cause, Cycle};
+use crate::program::{ArrayId, Arrays, CoreId, Site, Step};
 
 /// What the observers of a [`Machine`](super::Machine) saw.
 #[derive(Clone, Debug, Serialize)]
@@ -24,6 +31,9 @@ pub struct Observations {
     /// Each core's waits over time.
     #[serde(skip)]
     pub timeline: Timeline,
+    /// Each instruction's stalls and misses.
+    #[serde(skip)]
+    pub sites: BTreeMap<Site, SiteCounts>,
 }
 
 /// All arrays of one name.
@@ -78,38 +88,53 @@ impl LevelRecord {
 /// The observers that do not sit in a level.
 pub(super) struct Observers {
     pub timeline: Timeline,
+    pub sites: Sites,
     /// Each array's name and bytes, by its number.
     arrays: Vec<(&'static str, u64)>,
+    /// By site, modulo their number: the array that it used last, where that lies, and the version of the names then.
+    last_arrays: Box<[(ArrayId, Range<u64>, u64); 256]>,
 }
 
 impl Observers {
     pub fn new(cores: usize) -> Self {
-        Self { timeline: Timeline::new(cores), arrays: vec![("other", 0)] }
+        let last_arrays = Box::new([const { (0, 0..0, 0) }; _]);
+        Self { timeline: Timeline::new(cores), sites: Sites::default(), arrays: Vec::new(), last_arrays }
     }
 
-    /// The array's number for each of the launch's allocations. Names past the last number count as `other`.
-    pub fn number_arrays(&mut self, launch: Launch) -> Vec<u8> {
-        self.arrays.iter_mut().for_each(|(_, bytes)| *bytes = 0);
-        let number = |allocation: &crate::program::Allocation| {
-            let known = self.arrays.iter().position(|&(name, _)| name == allocation.name);
-            let number = u8::try_from(known.unwrap_or(self.arrays.len())).unwrap_or(0);
-            if usize::from(number) == self.arrays.len() {
-                self.arrays.push((allocation.name, 0));
-            }
-            self.arrays[usize::from(number)].1 += allocation.addresses.end - allocation.addresses.start;
-            number
+    /// The array that a step touches. An instruction mostly stays in one, which saves the search.
+    #[inline(always)]
+    pub fn array_of(&mut self, step: Step, arrays: &Arrays) -> ArrayId {
+        let (array, addresses, version) = &mut self.last_arrays[step.site().index() % 256];
+        if *version != arrays.version() || !addresses.contains(&step.operand) {
+            ((*array, *addresses), *version) = (arrays.locate(step.operand), arrays.version());
+        }
+        *array
+    }
+
+    /// Notes that `core` has waited at the instruction at `site`. An idle core is at none.
+    pub fn stall(&mut self, core: CoreId, site: Site, cycles: Range<Cycle>, cause: Cause) {
+        if cause != Cause::Idle {
+            self.sites.of(site).stalls[cause] += cycles.end - cycles.start;
+        }
+        self.timeline.record(core, cycles, cause);
+    }
+
+    /// Takes the names of the arrays at the end of a run. Those of earlier runs keep their numbers.
+    pub fn name_arrays(&mut self, arrays: &Arrays) {
+        self.arrays = arrays.names().collect();
+    }
+
+    pub fn report(&self, l1: &LevelWatch, l2: &LevelWatch, end: Cycle) -> Observations {
+        let record = |(number, &(name, bytes))| {
+            let [l1, l2] = [l1, l2].map(|level| level.arrays.get::<usize>(number).copied().unwrap_or_default());
+            ArrayRecord { name, bytes, l1, l2 }
         };
-        launch.arrays.iter().map(number).collect()
-    }
-
-    pub fn report(&self, l1: &LevelWatch, l2: &LevelWatch, end: super::Cycle) -> Observations {
-        let counts = l1.arrays.iter().zip(&l2.arrays);
         let arrays =
-            self.arrays.iter().zip(counts).map(|(&(name, bytes), (&l1, &l2))| ArrayRecord { name, bytes, l1, l2 });
+            self.arrays.iter().enumerate().map(record).filter(|array| array.l1.accesses() + array.l2.accesses() > 0);
         let mut timeline = self.timeline.clone();
         timeline.reach(end);
         timeline.end = end;
-        let arrays = arrays.filter(|array| array.l1.accesses() + array.l2.accesses() > 0).collect();
-        Observations { arrays, l1: LevelRecord::of(l1), l2: LevelRecord::of(l2), timeline }
+        let sites = self.sites.0.iter().map(|(&site, &counts)| (site, counts)).collect();
+        Observations { arrays: arrays.collect(), l1: LevelRecord::of(l1), l2: LevelRecord::of(l2), timeline, sites }
     }
 }

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::machine::level::Line;
+use crate::machine::cache::Line;
 
 const WORD: usize = u64::BITS as usize;
 const WORDS_IN_GROUP: usize = 32;

@@ -8,14 +8,12 @@ use super::options::Options;
 use super::store::{Key, Outcome};
 use crate::Result;
 use crate::error::require;
-use crate::machine::{Config, Terms};
+use crate::machine::Config;
 
 #[derive(Clone)]
 pub struct Chip {
     /// Of every resolved key.
     pub(super) key: Key,
-    /// Of those that a core's steps depend on.
-    pub(super) terms: Key,
     pub(super) gpes: usize,
     pub(super) interpolated_levels: Vec<&'static str>,
     pub(super) clock_mhz: usize,
@@ -29,7 +27,6 @@ impl Chip {
             let config = Config::load(hw, changes).map_err(|error| error.to_string().replace("--set ", ""))?;
             Ok(Self {
                 key: Key::of(&config),
-                terms: Key::of(&Terms::of(&config, 1)),
                 gpes: config.gpes(),
                 interpolated_levels: config.interpolated_levels(),
                 clock_mhz: config.clock_mhz,

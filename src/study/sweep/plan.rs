@@ -53,8 +53,6 @@ pub struct Job {
     pub stage: Stage,
     /// Of the build, the machine and the work, but not of the cloud.
     key: Key,
-    /// Equal for jobs whose cores would take the same steps on one cloud.
-    pub steps: Key,
     /// Of its score and of exact FPS's, or why it has none.
     pub scores: Outcome<[Key; 2]>,
 }
@@ -169,8 +167,7 @@ impl Job {
         require!((1..=fewest).contains(&points), "cannot thin to {points} points: the cloud has {fewest}");
         require!((1..=points).contains(&stage.samples), "cannot pick {} of {points} points", stage.samples);
         let key = Key::of(&(build, chip.key, gpes, describe(&stage), options.points, options.order.to_string()));
-        let steps = Key::of(&(&chip.terms, gpes, describe(&stage)));
-        Ok(Self { chip, gpes, stage, key, steps, scores: Err("the sweep names no model".into()) })
+        Ok(Self { chip, gpes, stage, key, scores: Err("the sweep names no model".into()) })
     }
 
     pub fn key_on(&self, frame: &Frame) -> Key {

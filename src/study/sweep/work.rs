@@ -14,8 +14,7 @@ use crate::cloud::{Cloud, Order};
 use crate::error::mistake;
 use crate::machine::Config;
 use crate::progress::Tally;
-use crate::study::Input;
-use crate::study::series::Series;
+use crate::study::{Input, simulate};
 use crate::{Error, Progress, Result, files};
 
 /// One of several equal shares of a sweep's tasks, written `I/N` with I from 1.
@@ -103,44 +102,32 @@ impl Plan {
             tally.step();
         }
 
-        let kin = |key: Key| {
+        // Those with the same input stay together.
+        let mut simulations = backlog.simulations.clone();
+        simulations.sort_by_cached_key(|&key| {
             let (frame, points, order) = self.preparation(key);
-            [
-                chance.hash_one(frame),
-                chance.hash_one((points, order.to_string())),
-                chance.hash_one(self.job_of(key).steps),
-            ]
-        };
-        let mut simulations: Vec<_> =
-            backlog.simulations.iter().map(|&key| (kin(key), chance.hash_one(key), key)).collect();
-        simulations.sort_unstable();
-        // Machines that can share an execution go in batches, small enough for the threads to end together.
-        let batch_size = (simulations.len() / (8 * rayon::current_num_threads())).clamp(1, 32);
+            [chance.hash_one(frame), chance.hash_one((points, order.to_string())), chance.hash_one(key)]
+        });
         let (tally, queue) = (Tally::new(progress, "simulating", simulations.len()), SegQueue::new());
-        for batch in simulations.chunk_by(|a, b| a.0 == b.0).flat_map(|kin| kin.chunks(batch_size)) {
-            queue.push(batch.iter().map(|&(_, _, key)| key).collect());
-        }
+        simulations.into_iter().for_each(|key| queue.push(key));
         let stop_the_others = |_: &Error| while queue.pop().is_some() {};
         rayon::broadcast(|_| self.drain(&queue, store, &tally).inspect_err(stop_the_others)).into_iter().collect()
     }
 
     /// One thread's work. Neighbours in `queue` mostly have the same input, so it keeps the last.
-    fn drain(&self, queue: &SegQueue<Vec<Key>>, store: &Store, tally: &Tally) -> Result<()> {
+    fn drain(&self, queue: &SegQueue<Key>, store: &Store, tally: &Tally) -> Result<()> {
         let mut last_cloud: Option<(usize, Cloud)> = None;
         let mut last_input: Option<(Preparation, Input)> = None;
-        while let Some(batch) = queue.pop() {
-            let (wanted @ (frame, points, _), job) = (self.preparation(batch[0]), self.job_of(batch[0]));
+        while let Some(key) = queue.pop() {
+            let (wanted @ (frame, points, _), job) = (self.preparation(key), self.job_of(key));
             let input = remember(&mut last_input, wanted, || {
                 let cloud = remember(&mut last_cloud, frame, || self.frames[frame].load())?;
-                self.input(batch[0], cloud, points.unwrap_or(cloud.points().len()))
+                self.input(key, cloud, points.unwrap_or(cloud.points().len()))
             })?;
-            let mut series = Series::new(batch.len(), job.gpes, input, &job.stage);
-            for key in batch {
-                if store.get::<Cost>(key).is_none() {
-                    store.put(key, series.simulate(&self.job(key)?.0).map(Cost::from))?;
-                }
-                tally.step();
+            if store.get::<Cost>(key).is_none() {
+                store.put(key, simulate(&self.job(key)?.0, job.gpes, input, &job.stage, &()).map(Cost::from))?;
             }
+            tally.step();
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use tilesim::machine::{Cause, Machine};
-use tilesim::program::{Array, Block, Core, Device, Kernel, Mode, Probe, Queue, blocks};
+use tilesim::program::legacy::{Array, Block, Core, Device, Kernel, Mode, Probe, Queue, blocks};
 
 use super::{load, store};
 use crate::support::{cases, config, play};

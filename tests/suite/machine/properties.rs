@@ -56,7 +56,8 @@ fn every_key_changes_some_result() {
         })
     };
     let usual = results("");
-    for key in Config::keys() {
+    // Only compressed code meets this key, and the tests of programs have some.
+    for key in Config::keys().into_iter().filter(|key| key != "core.split_fetch_cycles") {
         let name = key.rsplit('.').next().unwrap();
         let value = match name {
             "model" => "simple",

@@ -9,7 +9,7 @@ use super::sort::Card;
 use crate::kernels::Xyz;
 use crate::kernels::samplers::sectors::Lot;
 use crate::kernels::samplers::tournament::LEAF;
-use crate::program::{Array, Core, Probe, blocks};
+use crate::program::legacy::{Array, Core, Probe, blocks};
 
 /// Points that are dealt together.
 pub const BLOCK: usize = LEAF;

@@ -13,7 +13,7 @@ use super::tournament::{LEAF, Shape};
 use crate::Result;
 use crate::kernels::bounds::Bounds;
 use crate::kernels::{Job, Sample, Sampler};
-use crate::program::{Core, Device, Parts, Probe, Real};
+use crate::program::legacy::{Core, Device, Parts, Probe, Real};
 use hand::BLOCK;
 use sort::Sorter;
 use tree::{LOAD_REACH, Tree};

@@ -8,7 +8,7 @@ use crate::kernels::bounds::Bounds;
 use crate::kernels::geometry::LOAD_POINT;
 use crate::kernels::samplers::sectors::{Lot, Plan};
 use crate::kernels::samplers::tournament::LEAF;
-use crate::program::{Array, Core, Device, Parts, Probe, blocks};
+use crate::program::legacy::{Array, Core, Device, Parts, Probe, blocks};
 
 const BITS_PER_AXIS: u32 = 10;
 /// Few enough buckets that the lines being filled stay in L1.

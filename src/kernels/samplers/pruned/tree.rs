@@ -7,7 +7,7 @@ use crate::kernels::bounds::Bounds;
 use crate::kernels::geometry::FAR;
 use crate::kernels::samplers::sectors::PICKED;
 use crate::kernels::samplers::tournament::{LEAF, Shape};
-use crate::program::{Array, Core, Probe, Real, blocks};
+use crate::program::legacy::{Array, Core, Probe, Real, blocks};
 
 pub struct Tree<'a> {
     pub shape: Shape,

@@ -8,7 +8,7 @@ use crate::kernels::bounds::Bounds;
 use crate::kernels::geometry::{IS_CLOSER, Xyz, measure_again};
 use crate::kernels::samplers::sectors::{PICKED, Pick};
 use crate::kernels::samplers::tournament::LEAF;
-use crate::program::{Array, Core, Parts, Probe, Real, blocks};
+use crate::program::legacy::{Array, Core, Parts, Probe, Real, blocks};
 
 blocks! {
     IS_IN_REACH { FloatCompare(d, nearest) -> near; Branch(near) }

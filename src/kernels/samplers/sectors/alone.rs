@@ -1,7 +1,7 @@
 //! At least one sector per GPE: each samples whole sectors, with no traffic in between.
 
 use super::{Pick, Plan, Search};
-use crate::program::{Core, Kernel, Parts, Probe, Queue, blocks};
+use crate::program::legacy::{Core, Kernel, Parts, Probe, Queue, blocks};
 
 pub struct Alone<'a, S> {
     pub plan: Plan<'a>,

@@ -2,7 +2,7 @@
 
 use std::hint::cold_path;
 
-use crate::program::{Core, Probe, Real, blocks};
+use crate::program::legacy::{Core, Probe, Real, blocks};
 
 /// The distance of a picked point: below all others, so that it is not picked again even where points coincide.
 pub const PICKED: Real = Real::new(-1.0);

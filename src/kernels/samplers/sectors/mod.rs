@@ -16,7 +16,7 @@ pub use slice::{Distances, Slice};
 use crate::Result;
 use crate::error::require;
 use crate::kernels::{Job, Xyz, draw};
-use crate::program::{Array, Core, Device, Parts, Probe, Target, blocks, share};
+use crate::program::legacy::{Array, Core, Device, Parts, Probe, Topology, blocks, share};
 
 /// One way to find the next pick.
 pub trait Search {
@@ -75,7 +75,7 @@ impl Pick {
 pub struct Plan<'a> {
     job: Job<'a>,
     sectors: usize,
-    target: Target,
+    target: Topology,
 }
 
 impl<'a> Plan<'a> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Farthest, Lot, PICKED, Pick, Plan};
 use crate::kernels::geometry::{FAR, Xyz};
-use crate::program::{Array, Core, Device, Parts, Probe, Real, Span, blocks};
+use crate::program::legacy::{Array, Core, Device, Parts, Probe, Real, Span, blocks};
 
 pub struct Distances<'a> {
     points: &'a Array<Xyz>,

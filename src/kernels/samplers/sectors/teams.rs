@@ -6,7 +6,7 @@
 
 use super::{Pick, Plan, Search};
 use crate::Result;
-use crate::program::{Core, Device, Kernel, Parts, Probe, Queue, SyncArray, blocks};
+use crate::program::legacy::{Core, Device, Kernel, Parts, Probe, Queue, SyncArray, blocks};
 
 struct Teams<'a, S> {
     plan: Plan<'a>,

@@ -1,0 +1,126 @@
+//! `tilesim exec`
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::explain::OutputOptions;
+use super::options::MachineOptions;
+use super::terminal::Bar;
+use crate::error::{mistake, require};
+use crate::process::{Executable, Limits, Options, Streams, Translation};
+use crate::report::Subject;
+use crate::study::{Instruments, ProgramJob};
+use crate::{Result, machine, report, study};
+
+/// Runs a static RISC-V Linux program, and times it
+#[derive(Args)]
+#[command(
+    after_help = "The program's input, output and exit code pass through, and the summary goes to standard error.
+Options come before the program; all after it is the program's.
+
+Examples:
+  tilesim cc gemm.c -o gemm
+  tilesim exec --explain ./gemm 512 16
+  tilesim exec --hw gem5-simple --set l1.bank_size=16KiB --json ./gemm 128 4"
+)]
+pub struct Exec {
+    /// The program, and its arguments
+    #[arg(value_name = "PROGRAM [ARG]", required = true, trailing_var_arg = true)]
+    command: Vec<String>,
+    #[command(flatten)]
+    machine: MachineOptions,
+    /// Uses the first N GPEs, tile by tile, and leaves the chip as it is [default: all]
+    #[arg(long, value_name = "N")]
+    gpes: Option<usize>,
+    /// Only runs it, which is several times as fast
+    #[arg(long, conflicts_with_all = ["explain", "out"])]
+    untimed: bool,
+    #[command(flatten)]
+    output: OutputOptions,
+    /// Lets it reach this folder too, beside the current one; may be repeated
+    #[arg(long, value_name = "DIR")]
+    dir: Vec<PathBuf>,
+    /// Sets one of its environment variables, of which it has none otherwise; may be repeated
+    #[arg(long, value_name = "NAME=VALUE")]
+    env: Vec<String>,
+    /// Stops it once it has touched this much memory [default: 4GiB]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    max_memory: Option<u64>,
+    /// Stops it once it has written this much, to its output and to files [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    max_output: Option<u64>,
+    /// Stops it after this many instructions on all cores [default: 1e11]
+    #[arg(long, value_name = "N", value_parser = instructions)]
+    max_instructions: Option<u64>,
+    /// Which code to translate to the host's. It changes no result
+    #[arg(long, value_name = "WHEN", default_value = "hot", hide_short_help = true)]
+    translate: When,
+    /// Lets no core run ahead of its timing. This is slow, and for checking the usual way
+    #[arg(long, hide_short_help = true)]
+    lockstep: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum When {
+    Never,
+    Hot,
+    Always,
+}
+
+impl Exec {
+    /// Returns tilesim's exit code.
+    pub fn execute(self) -> Result<u8> {
+        let (config, path) = (self.machine.config()?, PathBuf::from(&self.command[0]));
+        let job =
+            ProgramJob { executable: Executable::read(&path)?, options: self.options()?, is_timed: !self.untimed };
+        let inputs: Vec<_> = config.files().iter().chain([&path]).collect();
+        let (gpes, folder) = (self.gpes.unwrap_or(config.gpes()), self.output.claim_folder("exec", &inputs)?);
+
+        let instruments = Instruments { explain: self.output.needs_observers(), ..Instruments::default() };
+        let execution = study::exec(instruments, &config, gpes, &job, &Bar::new())?;
+        let (subject, setting) =
+            (Subject::new(&execution.program, &execution.cost), report::executed(&execution, self.machine.name()));
+        self.output.show_aside(&[&execution], subject.as_slice(), &setting, folder)?;
+        Ok(if self.output.json { 0 } else { execution.exit_code })
+    }
+
+    fn options(&self) -> Result<Options> {
+        if let Some(variable) = self.env.iter().find(|variable| !variable.contains('=')) {
+            return Err(mistake!("--env {variable}: write it as NAME=VALUE"));
+        }
+        let (usual, passes_through) = (Limits::default(), !self.output.json);
+        Ok(Options {
+            arguments: self.command[1..].into(),
+            environment: self.env.clone(),
+            folders: std::iter::once(".".into()).chain(self.dir.clone()).collect(),
+            streams: Streams {
+                inherits_input: true,
+                input: Vec::new(),
+                inherits_output: passes_through,
+                inherits_errors: true,
+            },
+            limits: Limits {
+                memory: self.max_memory.unwrap_or(usual.memory),
+                output: self.max_output.unwrap_or(usual.output),
+                instructions: self.max_instructions.unwrap_or(usual.instructions),
+            },
+            translation: match self.translate {
+                When::Never => Translation::Never,
+                When::Hot => Translation::Hot,
+                When::Always => Translation::Always,
+            },
+            is_lockstep: self.lockstep,
+        })
+    }
+}
+
+fn bytes(text: &str) -> Result<u64> {
+    machine::values::size(text, 0..=usize::MAX).map(|bytes| bytes as u64)
+}
+
+fn instructions(text: &str) -> Result<u64> {
+    let count = machine::values::number(text, 1.0..=1e18)?;
+    require!(count.fract() == 0.0, "{text} is not a whole number");
+    Ok(count as u64)
+}

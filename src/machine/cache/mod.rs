@@ -1,0 +1,275 @@
+//! One level of banked caches, and what it does about an access.
+//!
+//! A missing line waits in an MSHR, and takes a slot only when it arrives. Were it installed at the miss, cores that
+//! miss into one set would evict each other's pending lines for ever.
+
+mod arbiter;
+mod bank;
+mod stride;
+mod tags;
+
+use arbiter::PortArbiter;
+use bank::Bank;
+pub use bank::Offer;
+use rustc_hash::FxHashSet;
+pub use stride::StrideTable;
+use tags::Tags;
+pub use tags::{Line, SetIndex, Slot, SlotId};
+
+use super::observers::LevelWatch;
+use super::{CacheConfig, CacheCounts, Config, Prefetches};
+use crate::program::{ArrayId, Cycle, Mode};
+
+/// A request at a bank. `from` is what the level above needs to know once it is served.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<T> {
+    pub set: SetIndex,
+    pub writes: bool,
+    /// It goes past a scratchpad, whatever that holds.
+    pub bypasses: bool,
+    /// For observers.
+    pub array: ArrayId,
+    pub from: T,
+}
+
+#[derive(Clone, Copy)]
+pub struct Hit {
+    pub slot: SlotId,
+    /// It was the first use of a prefetched line.
+    pub was_prefetched: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Lookup {
+    Hit(Hit),
+    /// Its line is on its way; for a prefetch alone, if `was_prefetched`.
+    Merged {
+        was_prefetched: bool,
+    },
+    /// The caller must fetch the line.
+    Miss,
+}
+
+pub struct Fill {
+    /// Where the line is now, if the level keeps it.
+    pub slot: Option<SlotId>,
+    /// A dirty line that had to go.
+    pub victim: Option<Line>,
+    /// When to admit a request that waited for the MSHR.
+    pub admit_at: Option<Cycle>,
+}
+
+/// Something that waits for a line. One that is `from` nobody is a prefetch.
+struct Waiter<T> {
+    line: Line,
+    writes: bool,
+    from: Option<T>,
+}
+
+/// All caches of one level.
+pub struct CacheLevel<T> {
+    pub config: CacheConfig,
+    pub tags: Tags,
+    pub ports: PortArbiter,
+    pub counts: CacheCounts,
+    pub prefetches: Prefetches,
+    pub watch: Option<Box<LevelWatch>>,
+    /// How long a read and a write hold a port.
+    pub port_cycles: [Cycle; 2],
+    banks: Box<[Bank<T>]>,
+    /// By cache: the lines that have been copied in, where it is a scratchpad.
+    copied_in: Box<[FxHashSet<Line>]>,
+}
+
+impl<T: Copy> CacheLevel<T> {
+    /// `caches` of them are in use.
+    pub fn new(config: &Config, cache: &CacheConfig, caches: usize, watch: Option<Box<LevelWatch>>) -> Self {
+        Self {
+            config: *cache,
+            tags: Tags::new(config, cache, caches),
+            ports: PortArbiter::new(caches * cache.banks_per_cache(), cache.ports),
+            counts: CacheCounts::default(),
+            prefetches: Prefetches::default(),
+            watch: watch.map(|watch| watch.restarted(caches, cache, config.line_size)),
+            port_cycles: [cache.read_cycles, cache.write_cycles],
+            banks: (0..caches * cache.banks_per_cache()).map(|_| Bank::new(cache.mshrs)).collect(),
+            copied_in: vec![FxHashSet::default(); caches].into(),
+        }
+    }
+
+    /// Serves an access to a line that is present at an open bank, and returns when it gets a port.
+    #[inline(always)]
+    pub fn hit(&mut self, request: &Request<T>, now: Cycle) -> Option<(Cycle, Hit)> {
+        let slot = self.slot_of(request).filter(|_| self.ports.is_open(request.set.bank))?;
+        Some((self.hold_port(request, now), self.visit(request, slot)))
+    }
+
+    /// Looks up an access that has a port. Unless it hits, it waits in an MSHR.
+    #[inline(always)]
+    pub fn look_up(&mut self, request: &Request<T>) -> Lookup {
+        if let Some(slot) = self.slot_of(request) {
+            return Lookup::Hit(self.visit(request, slot));
+        }
+        let &Request { set, writes, from, .. } = request;
+        let bank = &mut self.banks[usize::from(set.bank)];
+        // Only a cache has a line to share.
+        let last = bank.waiters.iter().rfind(|waiter| waiter.line == set.line).filter(|_| self.config.mode.is_cache());
+        let lookup = if let Some(last) = last {
+            let was_prefetched = last.from.is_none() && !last.writes;
+            self.counts.merged += 1;
+            self.prefetches.late += u64::from(was_prefetched);
+            Lookup::Merged { was_prefetched }
+        } else {
+            bank.free_mshrs -= 1;
+            if bank.free_mshrs == 0 {
+                self.ports.set_open(set.bank, false);
+            }
+            self.counts.misses += 1;
+            Lookup::Miss
+        };
+        bank.waiters.push(Waiter { line: set.line, writes, from: Some(from) });
+        self.count(request, lookup);
+        lookup
+    }
+
+    /// Takes an MSHR for a line that is neither here nor on its way, unless it is the last. The caller must fetch it.
+    pub fn prefetch(&mut self, set: SetIndex) -> bool {
+        let bank = &mut self.banks[usize::from(set.bank)];
+        let is_new = self.tags.find(set).is_none() && bank.waiters.iter().all(|waiter| waiter.line != set.line);
+        let goes = is_new && self.ports.is_open(set.bank) && bank.free_mshrs > 1;
+        if goes {
+            bank.free_mshrs -= 1;
+            bank.waiters.push(Waiter { line: set.line, writes: false, from: None });
+            self.prefetches.issued += 1;
+        }
+        goes
+    }
+
+    /// Takes a whole dirty line from above, with no fetch. Returns the dirty line that has to go further, if any.
+    pub fn take_write_back(&mut self, set: SetIndex) -> Option<Line> {
+        self.counts.write_backs_in += 1;
+        if let Some(watch) = &mut self.watch {
+            watch.write_back(set);
+        }
+        if !self.config.mode.is_cache() {
+            return (self.config.mode == Mode::Off).then_some(set.line);
+        }
+        let waiters = &mut self.banks[usize::from(set.bank)].waiters;
+        if let Some(slot) = self.tags.find(set) {
+            self.tags.touch(slot, true);
+        } else if let Some(waiter) = waiters.iter_mut().find(|waiter| waiter.line == set.line) {
+            waiter.writes = true;
+        } else {
+            return self.install(set, true, false).1;
+        }
+        None
+    }
+
+    /// Marks a line clean, or drops it unless `keeps`. Returns whether it was dirty.
+    pub fn flush(&mut self, set: SetIndex, keeps: bool) -> bool {
+        if let Some(watch) = self.watch.as_mut().filter(|_| !keeps) {
+            watch.invalidate(set);
+        }
+        let Some(slot) = self.tags.find(set).filter(|_| self.config.mode.is_cache()) else { return false };
+        if keeps {
+            return self.tags.clean(slot);
+        }
+        let victim = self.tags.evict(slot);
+        self.count_eviction(victim).is_some()
+    }
+
+    /// Makes later accesses to a line hit in a scratchpad.
+    pub fn copy_in(&mut self, set: SetIndex) {
+        self.copied_in[usize::from(set.cache)].insert(set.line);
+    }
+
+    /// Empties a scratchpad.
+    pub fn discard(&mut self, cache: usize) {
+        for line in self.copied_in[cache].drain() {
+            if let Some(slot) = self.tags.find(self.tags.index(cache, line)) {
+                self.tags.evict(slot);
+            }
+        }
+    }
+
+    /// Each line that would have to be written back, with its cache.
+    pub fn dirty_lines(&self) -> Vec<(usize, Line)> {
+        if self.config.mode.is_cache() { self.tags.dirty_lines() } else { Vec::new() }
+    }
+
+    /// Queues a line that reaches the bank's return path at `now`, and returns when it gets through.
+    #[inline(always)]
+    pub fn arrive(&mut self, bank: u16, now: Cycle) -> Cycle {
+        self.banks[usize::from(bank)].return_path.hold(now, self.config.fill_cycles)
+    }
+
+    /// Installs a line that has got through, frees its MSHR, and answers each request that waited for it.
+    #[inline(always)]
+    pub fn fill(&mut self, set: SetIndex, mut answer: impl FnMut(T)) -> Fill {
+        let bank = &mut self.banks[usize::from(set.bank)];
+        let (mut is_dirty, mut is_unused) = (false, true);
+        let mut serve = |waiter: &Waiter<T>| {
+            is_dirty |= waiter.writes;
+            if let Some(from) = waiter.from {
+                is_unused = false;
+                answer(from);
+            }
+        };
+        if bank.waiters.len() + bank.free_mshrs == self.config.mshrs {
+            // Nothing has merged. Where nothing can, each waiter for this line has its own fetch, and those end in order.
+            let oldest =
+                bank.waiters.iter().position(|waiter| waiter.line == set.line).expect("only a missed line is filled");
+            serve(&bank.waiters.remove(oldest));
+        } else {
+            bank.waiters.extract_if(.., |waiter| waiter.line == set.line).for_each(|waiter| serve(&waiter));
+        }
+        bank.free_mshrs += 1;
+        let admit_at = if bank.free_mshrs == 1 { self.reopen(set.bank) } else { None };
+        let (slot, victim) = self.config.mode.is_cache().then(|| self.install(set, is_dirty, is_unused)).unzip();
+        Fill { slot, victim: victim.flatten(), admit_at }
+    }
+
+    /// Also returns the dirty line that has to make room, if any.
+    #[inline(always)]
+    fn install(&mut self, set: SetIndex, is_dirty: bool, is_unused: bool) -> (SlotId, Option<Line>) {
+        let (slot, victim) = self.tags.install(set, is_dirty, is_unused);
+        self.counts.evictions += u64::from(victim.is_some());
+        (slot, self.count_eviction(victim))
+    }
+
+    /// Where the level is no cache, a line that it has gets a slot for the asking.
+    #[inline(always)]
+    fn slot_of(&mut self, &Request { set, bypasses, .. }: &Request<T>) -> Option<SlotId> {
+        let is_there = match self.config.mode {
+            Mode::Shared | Mode::Private => return self.tags.find(set),
+            Mode::Scratchpad => !bypasses && self.copied_in[usize::from(set.cache)].contains(&set.line),
+            mode => mode == Mode::Perfect,
+        };
+        is_there.then(|| self.tags.find(set).unwrap_or_else(|| self.tags.install(set, true, false).0))
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, request: &Request<T>, slot: SlotId) -> Hit {
+        let hit = Hit { slot, was_prefetched: self.tags.touch(slot, request.writes) };
+        self.counts.hits += 1;
+        self.prefetches.useful += u64::from(hit.was_prefetched);
+        self.count(request, Lookup::Hit(hit));
+        hit
+    }
+
+    #[inline(always)]
+    fn count(&mut self, request: &Request<T>, lookup: Lookup) {
+        self.counts.accesses += 1;
+        self.counts.stores += u64::from(request.writes);
+        if let Some(watch) = &mut self.watch {
+            watch.access(request.set, request.array, lookup);
+        }
+    }
+
+    /// The victim's line, if it must be written back.
+    #[inline(always)]
+    fn count_eviction(&mut self, victim: Option<Slot>) -> Option<Line> {
+        self.prefetches.useless += u64::from(victim?.is_unused());
+        victim.filter(Slot::is_dirty).map(|victim| victim.line)
+    }
+}

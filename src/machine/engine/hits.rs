@@ -1,0 +1,113 @@
+//! The shortcut for L1 hits, which nearly all steps are. It changes no result, and tests hold that.
+//!
+//! A filter cache remembers the slot in which each line was last found. So most hits take one comparison and no
+//! division, whatever the cache's shape.
+
+use super::schedule::{Next, Schedule};
+use crate::machine::cache::{CacheLevel, Line, Slot, SlotId};
+use crate::program::{Cycle, Step};
+
+/// Where a core stands in its chunk: all that a hit needs of it, in one line of the host's cache.
+#[derive(Clone)]
+#[repr(align(64))]
+pub struct Cursor {
+    pub steps: Vec<Step>,
+    /// The place of the step that it takes next.
+    pub next: usize,
+    /// Where its L1's part of the filter starts.
+    pub filter_start: usize,
+    /// Since they were last taken: its hits by loads and by stores, and its cycles of waiting for their ports.
+    pub hits: [u64; 2],
+    pub port_waits: Cycle,
+}
+
+impl Cursor {
+    /// The `filter_start` of a core that takes no shortcut.
+    pub const NO_FILTER: usize = usize::MAX / 2;
+
+    pub fn new() -> Self {
+        Self { steps: Vec::new(), next: 0, filter_start: Self::NO_FILTER, hits: [0; 2], port_waits: 0 }
+    }
+
+    #[inline(always)]
+    pub fn step(&self) -> Step {
+        self.steps[self.next]
+    }
+}
+
+/// For each L1, a direct-mapped table from a line to one of that cache's slots, which may hold another line by now.
+pub struct Filter {
+    slots: Box<[SlotId]>,
+    /// A power of two.
+    entries_per_cache: usize,
+    line_shift: u32,
+}
+
+impl Filter {
+    pub fn new<T>(l1: &CacheLevel<T>, line_size: usize) -> Self {
+        let per_cache = l1.tags.slots_per_cache();
+        let entries_per_cache = (4 * per_cache).next_power_of_two().min(1 << 20);
+        let first_slots = (0..l1.tags.slots.len()).step_by(per_cache);
+        let slots = first_slots.flat_map(|slot| std::iter::repeat_n(slot as SlotId, entries_per_cache)).collect();
+        Self { slots, entries_per_cache, line_shift: line_size.ilog2() }
+    }
+
+    pub fn start_of(&self, cache: usize) -> usize {
+        cache * self.entries_per_cache
+    }
+
+    /// Notes that the core of `cursor` has found `line` in `slot`.
+    #[inline(always)]
+    pub fn remember(&mut self, cursor: &Cursor, line: Line, slot: SlotId) {
+        if let Some(entry) = self.slots.get_mut(cursor.filter_start + (line as usize & (self.entries_per_cache - 1))) {
+            *entry = slot;
+        }
+    }
+
+    /// Serves plain loads and stores that hit at an open bank, as [`CacheLevel::hit`] would, until anything else is next.
+    #[inline(always)]
+    pub fn run_hits<T>(
+        &self,
+        l1: &mut CacheLevel<T>,
+        schedule: &mut Schedule,
+        cursors: &mut [Cursor],
+        due: Cycle,
+    ) -> Next {
+        let CacheLevel { tags, ports, port_cycles, config, .. } = l1;
+        let (slots, uses) = (&mut tags.slots[..], &mut tags.uses);
+        if config.ports == 1 {
+            schedule.run(due, cursors, self.server(slots, uses, *port_cycles, ports.single_ports()))
+        } else {
+            let hold = |bank, now, cycles| ports.is_open(bank).then(|| ports.hold(bank, now, cycles));
+            schedule.run(due, cursors, self.server(slots, uses, *port_cycles, hold))
+        }
+    }
+
+    /// `hold` takes a port of a bank for some cycles from now on, if the bank is open.
+    #[inline(always)]
+    fn server(
+        &self,
+        slots: &mut [Slot],
+        uses: &mut u64,
+        port_cycles: [Cycle; 2],
+        mut hold: impl FnMut(u16, Cycle, Cycle) -> Option<Cycle>,
+    ) -> impl FnMut(&mut Cursor, Cycle) -> Option<Cycle> {
+        let (filter, mask, line_shift) = (&self.slots[..], self.entries_per_cache - 1, self.line_shift);
+        #[inline(always)]
+        move |cursor, now| {
+            let &[step, next] = cursor.steps.get(cursor.next..)?.first_chunk()?;
+            let (kind, line) = (step.action_number(), step.operand >> line_shift);
+            let slot = slots.get_mut(*filter.get(cursor.filter_start + (line as usize & mask))? as usize)?;
+            if slot.line != line || !*slot.is_settled.get(kind)? {
+                return None;
+            }
+            let start = hold(slot.bank, now, port_cycles[kind])?;
+            *uses += 1;
+            slot.last_use = *uses;
+            cursor.next += 1;
+            cursor.hits[kind] += 1;
+            cursor.port_waits += start - now;
+            Some(start + next.delay())
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! From addresses to the names in a program's source.
+
+use std::fmt;
+use std::ops::Range;
+
+use addr2line::gimli::{self, EndianSlice, LittleEndian};
+use object::{Object, ObjectSymbol, SymbolKind};
+
+use super::Executable;
+
+/// A program's functions, globals and source lines, as far as its file tells them.
+pub struct Symbols<'a> {
+    /// Each by address, with its name as the linker has it.
+    functions: Vec<(Range<u64>, &'a str)>,
+    globals: Vec<(Range<u64>, &'a str)>,
+    lines: Option<addr2line::Context<EndianSlice<'a, LittleEndian>>>,
+    bias: u64,
+}
+
+/// Where an instruction comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// Its address.
+    pub address: u64,
+    /// The function that holds it.
+    pub function: Option<String>,
+    /// Its file and line, where the program was compiled with `-g`.
+    pub line: Option<(String, u32)>,
+}
+
+impl<'a> Symbols<'a> {
+    /// Reads the tables of `executable`.
+    pub fn of(executable: &'a Executable) -> Self {
+        let file = executable.file();
+        let of_kind = |kind| {
+            let sized = file.symbols().filter(|symbol| symbol.kind() == kind && symbol.size() > 0);
+            let named = |symbol: object::read::elf::ElfSymbol64<'a, '_>| {
+                let start = executable.placed(symbol.address());
+                Some((start..start.checked_add(symbol.size())?, symbol.name().ok()?))
+            };
+            // Of several names for one thing, the shortest is the one that users call it by.
+            let mut symbols: Vec<_> = sized.filter_map(named).collect();
+            symbols.sort_by_key(|(addresses, name)| (addresses.start, name.len(), *name));
+            symbols.dedup_by_key(|(addresses, _)| addresses.start);
+            symbols
+        };
+        let section = |id: gimli::SectionId| {
+            Ok::<_, gimli::Error>(EndianSlice::new(
+                executable.section(id.name()).map_or(&[], |(_, data)| data),
+                LittleEndian,
+            ))
+        };
+        let lines = gimli::Dwarf::load(section).and_then(addr2line::Context::from_dwarf).ok();
+        Self {
+            functions: of_kind(SymbolKind::Text),
+            globals: of_kind(SymbolKind::Data),
+            lines,
+            bias: executable.placed(0),
+        }
+    }
+
+    /// Where the instruction at `address` comes from. Code that was inlined from a system header or from `tilesim.h`
+    /// counts under the line that called it.
+    pub fn locate(&self, address: u64) -> Location {
+        let mut lines = Vec::new();
+        let frames =
+            self.lines.as_ref().map(|lines| lines.find_frames(address.wrapping_sub(self.bias)).skip_all_loads());
+        if let Some(Ok(mut frames)) = frames {
+            while let Ok(Some(frame)) = frames.next() {
+                lines.extend(frame.location.and_then(|location| Some((location.file?.to_string(), location.line?))));
+            }
+        }
+        let line = lines.iter().find(|(file, _)| !is_library(file)).or(lines.last()).cloned();
+        Location { address, function: find(&self.functions, address).map(|(_, name)| demangled(name)), line }
+    }
+
+    /// The global variable that holds `address`, and its bytes.
+    pub fn global_at(&self, address: u64) -> Option<(String, Range<u64>)> {
+        find(&self.globals, address).map(|(addresses, name)| (demangled(name), addresses.clone()))
+    }
+}
+
+impl Location {
+    /// Whether it has a line in the user's own source.
+    pub fn is_users(&self) -> bool {
+        self.line.as_ref().is_some_and(|(file, _)| !is_library(file))
+    }
+}
+
+fn is_library(file: &str) -> bool {
+    const PARTS: [&str; 8] =
+        ["tilesim.h", "/libgcc/", "/lib/libc/", "/libcxx", "/sysdeps/", "/compiler_rt", "/rustc/", "/rustlib/"];
+    let file = file.replace('\\', "/");
+    file.starts_with("/usr/") && file.contains("/include/") || PARTS.iter().any(|part| file.contains(part))
+}
+
+fn find<'a, 'b>(symbols: &'b [(Range<u64>, &'a str)], address: u64) -> Option<&'b (Range<u64>, &'a str)> {
+    symbols[..symbols.partition_point(|(addresses, _)| addresses.start <= address)]
+        .last()
+        .filter(|(addresses, _)| addresses.contains(&address))
+}
+
+fn demangled(name: &str) -> String {
+    addr2line::demangle_auto(name.into(), None).into()
+}
+
+/// `in main (gemm.c:12)`, with the address in place of what is not known.
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.function {
+            Some(function) => write!(f, "in {function}")?,
+            None => write!(f, "at {:#x}", self.address)?,
+        }
+        match &self.line {
+            Some((file, line)) => write!(f, " ({}:{line})", file.rsplit(['/', '\\']).next().unwrap_or(file)),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! A program, timed on one machine.
+
+use serde::Serialize;
+
+use super::{Instruments, Measurement};
+use crate::machine::{Config, Machine};
+use crate::process::{Executable, Options, Process};
+use crate::{Progress, Result};
+
+/// What `tilesim exec --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Execution {
+    /// The file.
+    pub program: String,
+    /// Those after its name.
+    pub arguments: Vec<String>,
+    /// What it wrote to standard output, if that was captured.
+    pub stdout: String,
+    /// The same for standard error.
+    pub stderr: String,
+    /// What it returned from `main`.
+    pub exit_code: u8,
+    /// The most cores that it used at once.
+    pub threads: usize,
+    /// On all cores, timed or not.
+    pub all_instructions: u64,
+    /// What its user should know.
+    pub notes: Vec<String>,
+    /// What it cost, or its regions of interest if it has any.
+    #[serde(flatten)]
+    pub cost: Measurement,
+}
+
+/// A program, and how to run it.
+#[derive(Clone)]
+pub struct ProgramJob {
+    /// What to run.
+    pub executable: Executable,
+    /// Its arguments, input, folders and limits.
+    pub options: Options,
+    /// Without this it only runs, and all its counts are 0.
+    pub is_timed: bool,
+}
+
+/// Times a program on the first `gpes` GPEs of a machine whose caches start cold.
+pub fn exec(
+    instruments: Instruments,
+    config: &Config,
+    gpes: usize,
+    job: &ProgramJob,
+    progress: &dyn Progress,
+) -> Result<Execution> {
+    let mut process = Process::new(&job.executable, job.options.clone())?;
+    let mut machine = match (job.is_timed, instruments.explain) {
+        (false, _) => Machine::untimed(config, gpes),
+        (true, false) => Machine::new(config, gpes),
+        (true, true) => Machine::observed(config, gpes),
+    }?;
+    let mut outcome = process.run(&mut machine, progress)?;
+    if job.is_timed && machine.phases().is_empty() {
+        outcome.notes.push("Nothing was timed: the program has regions of interest, and entered none.".into());
+    }
+    let [stdout, stderr] = [outcome.stdout, outcome.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Ok(Execution {
+        program: job.executable.name().into(),
+        arguments: job.options.arguments.clone(),
+        stdout,
+        stderr,
+        exit_code: outcome.exit_code,
+        threads: outcome.threads,
+        all_instructions: outcome.instructions,
+        notes: outcome.notes,
+        cost: Measurement::read(&machine, config),
+    })
+}
