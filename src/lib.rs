@@ -58,10 +58,12 @@ mod document;
 mod error;
 mod files;
 pub mod kernels;
+mod lab;
 pub mod machine;
 mod memory;
 #[cfg(feature = "model")]
 pub mod model;
+mod paper;
 pub mod process;
 pub mod program;
 mod progress;
@@ -69,6 +71,7 @@ mod report;
 mod riscv;
 mod spec;
 pub mod study;
+mod sweep;
 pub mod trace;
 
 pub use error::{Error, Result};

@@ -7,10 +7,10 @@ use clap::Args;
 use super::terminal::{Bar, note, print_lines};
 use crate::error::require;
 use crate::kernels::Registry;
+use crate::lab::{SWEEPS, Student, scratch_folder};
 use crate::progress::Tally;
 use crate::report::{self, Table, counted};
-use crate::study::labs::{SWEEPS, Student, scratch_folder};
-use crate::study::sweep::{Plan, Shard, Store, Sweep};
+use crate::sweep::{Plan, Shard, Store, Sweep};
 use crate::{Error, Result, files};
 
 const MOST_STUDENTS: usize = 5000;

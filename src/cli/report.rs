@@ -11,9 +11,9 @@ use crate::Result;
 use crate::cloud::Source;
 use crate::error::require;
 use crate::kernels::Registry;
+use crate::paper::{Brief, Experiment, POINTS, Survey};
 use crate::report::{self, CommandLine, Folder};
 use crate::study::Exam;
-use crate::study::survey::{Brief, Experiment, POINTS, Survey};
 
 /// Test clouds, few enough that the report takes under a minute.
 const ROOMS: usize = 24;

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use super::terminal::note;
 use crate::error::mistake;
 use crate::report::{CommandLine, counted};
-use crate::study::sweep::Backlog;
+use crate::sweep::Backlog;
 use crate::{Error, Result, files};
 
 /// Slurm's own, for a cluster that does not say.

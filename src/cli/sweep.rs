@@ -10,7 +10,7 @@ use super::slurm::JobArray;
 use super::terminal::{Bar, note, print_lines};
 use crate::kernels::Registry;
 use crate::report::{self, Columns, CommandLine, Folder, counted};
-use crate::study::sweep::{self, Backlog, Plan, Shard, Store};
+use crate::sweep::{self, Backlog, Plan, Shard, Store};
 use crate::{Error, Result};
 
 /// Crosses machines with samplers, sizes and clouds, and finds the Pareto front

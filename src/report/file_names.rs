@@ -1,6 +1,6 @@
 //! The names that each page's files can have, so that a clash is found before the work starts.
 
-use crate::study::sweep::{Objective, Sweep};
+use crate::sweep::{Objective, Sweep};
 
 /// The files that hold every row of a sweep.
 pub(super) const RESULT_FILES: [&str; 2] = ["results.csv", "results.jsonl"];

@@ -1,8 +1,8 @@
 //! The answers to the labs' questions, read from the rows of a student's sweeps.
 
 use super::numbers::{count, percent, rounded, times};
-use crate::study::labs::Student;
-use crate::study::sweep::{Measured, Objective, Results, Row, Status};
+use crate::lab::Student;
+use crate::sweep::{Measured, Objective, Results, Row, Status};
 
 /// A question's number, what it asks for, and the answer.
 pub type Answer = (&'static str, &'static str, String);

@@ -1,16 +1,13 @@
 //! A job in, a serialisable record out.
 
-mod accuracy;
+pub(crate) mod accuracy;
 mod exec;
 mod input;
-pub(crate) mod labs;
 mod measurement;
 mod profile;
 mod replay;
 mod run;
 mod scoring;
-pub(crate) mod survey;
-pub(crate) mod sweep;
 pub mod validation;
 
 pub use accuracy::{Difference, Score, Sizes, Spread};

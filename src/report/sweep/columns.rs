@@ -9,7 +9,7 @@ use crate::report::CommandLine;
 use crate::report::numbers::{count, duration, energy, percent, rounded};
 use crate::report::table::Table;
 use crate::study::parts::Source;
-use crate::study::sweep::{Measured, Objective, Plan, Row, Status};
+use crate::sweep::{Measured, Objective, Plan, Row, Status};
 
 type Cell<'a> = Box<dyn Fn(&Row) -> Value + 'a>;
 

@@ -8,7 +8,7 @@ use crate::report::numbers::{rounded, times};
 use crate::report::page::Section;
 use crate::report::plot::{Dot, Dots, Figure, Plot};
 use crate::report::table::Table;
-use crate::study::sweep::{Objective, Results};
+use crate::sweep::{Objective, Results};
 
 /// A longer axis is thinned for its plot.
 const MOST_DOTS: usize = 24;

@@ -5,7 +5,7 @@ use super::{Columns, axis, caption, summary};
 use crate::report::file_names::front_figure;
 use crate::report::page::Section;
 use crate::report::plot::{Caption, Curves, Figure, Mark, Plot, Scatter, Series};
-use crate::study::sweep::{Objective, Results, Row};
+use crate::sweep::{Objective, Results, Row};
 
 const HEADING: &str = "Pareto front";
 

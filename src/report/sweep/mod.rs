@@ -15,7 +15,7 @@ use super::file_names::RESULT_FILES;
 use super::page::{Attachment, Page, Section};
 use super::plot::{Axis, Caption};
 use super::table::Table;
-use crate::study::sweep::{Objective, Results, Row};
+use crate::sweep::{Objective, Results, Row};
 
 /// `command` is the one that ran the sweep.
 pub fn sweep_page(results: &Results, columns: &Columns, command: &str) -> Page {

@@ -4,7 +4,7 @@ use super::{Columns, common, workloads};
 use crate::report::numbers::{count, counted, duration, energy, rounded};
 use crate::report::table::Table;
 use crate::study::parts::Source;
-use crate::study::sweep::{Accuracy, Objective, Results, Row, Status};
+use crate::sweep::{Accuracy, Objective, Results, Row, Status};
 
 /// The most rows of a table that is read whole.
 const MOST_ROWS: usize = 40;

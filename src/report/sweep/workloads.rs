@@ -1,7 +1,7 @@
 //! The rows that compete with each other, and the words that tell one such group from the rest.
 
 use crate::report::numbers::count;
-use crate::study::sweep::{Results, Row, Workload};
+use crate::sweep::{Results, Row, Workload};
 
 /// The most that get their own sentences and plots.
 const MOST_GROUPS: usize = 12;

@@ -2,13 +2,13 @@
 
 use super::figures::Measure;
 use super::{Author, runs, text};
+use crate::paper::Finding;
 use crate::report::numbers::{duration, percent};
 use crate::report::page::Section;
 use crate::report::plot::{Axis, Bars, Picture, Plot};
 use crate::report::runs::{comparison, setting};
 use crate::report::table::Table;
 use crate::study::Run;
-use crate::study::survey::Finding;
 
 impl Author<'_> {
     pub fn stage(&self, findings: &[Finding]) -> Section {

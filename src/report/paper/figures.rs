@@ -1,10 +1,10 @@
 //! What the report's figures share.
 
 use super::{Author, parameter};
+use crate::paper::Finding;
 use crate::report::numbers::count;
 use crate::report::plot::{Axis, Caption, Curves, Dot, Dots, Figure, Mark, Plot, Series};
 use crate::study::Run;
-use crate::study::survey::Finding;
 
 type Reading<'a> = Box<dyn Fn(&Finding) -> Option<f64> + 'a>;
 

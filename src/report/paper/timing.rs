@@ -2,6 +2,7 @@
 
 use super::figures::{Measure, Placed, along};
 use super::{Author, find, runs, text};
+use crate::paper::Finding;
 use crate::report::numbers::{count, duration, percent, rounded, times};
 use crate::report::page::Section;
 use crate::report::plot::{Axis, Bars, Plot};
@@ -9,7 +10,6 @@ use crate::report::runs::{comparison, setting, speedup};
 use crate::report::table::Table;
 use crate::study::Run;
 use crate::study::parts::Cause;
-use crate::study::survey::Finding;
 
 pub const NPDU: &str = "npdu:k=8";
 pub const NPDU_AFPS: &str = "npdu-afps:m=32,k=16";

@@ -2,10 +2,10 @@
 
 use super::speed::{Runs, WITH_AND_WITHOUT_NPDU};
 use super::{TOLERANCE, Verdict, given};
+use crate::paper::{GPES, LARGE, POINTS, SAMPLES};
 use crate::report::numbers::{bytes, count, percent, rounded, times};
-use crate::report::survey::timing::{NPDU, NPDU_AFPS};
+use crate::report::paper::timing::{NPDU, NPDU_AFPS};
 use crate::study::parts::Cause;
-use crate::study::survey::{GPES, LARGE, POINTS, SAMPLES};
 
 const WAITING: [Cause; 3] = [Cause::Queue, Cause::Barrier, Cause::Idle];
 const MISSING: [Cause; 2] = [Cause::L2, Cause::Memory];

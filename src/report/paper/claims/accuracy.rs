@@ -1,11 +1,11 @@
 //! The papers' claims on accuracy.
 
 use super::{Claim, Ours, TOLERANCE, Verdict, given};
+use crate::paper::Finding;
 use crate::report::numbers::rounded;
+use crate::report::paper::timing::{NPDU, NPDU_AFPS};
 use crate::report::scores::task;
-use crate::report::survey::timing::{NPDU, NPDU_AFPS};
 use crate::study::Difference;
-use crate::study::survey::Finding;
 
 /// A loss that counts as none.
 const NEGLIGIBLE: f64 = 0.005;

@@ -2,13 +2,13 @@
 
 use super::figures::{Measure, Placed, along, model_name};
 use super::{Author, find, parameter, text};
+use crate::paper::Finding;
 use crate::report::numbers::{count, duration, percent, rounded, times};
 use crate::report::page::Section;
 use crate::report::plot::{Axis, Curves, Mark, Plot, Series};
 use crate::report::runs::speedup;
 use crate::report::scores::task;
 use crate::report::table::Table;
-use crate::study::survey::Finding;
 
 impl Author<'_> {
     pub fn accuracy(&self, findings: &[Finding]) -> Section {

@@ -2,10 +2,10 @@
 
 use super::timing::NPDU_AFPS;
 use super::{Author, claims, find};
+use crate::paper::{Experiment, Finding};
 use crate::report::numbers::{count, duration, percent, rounded, times};
 use crate::report::page::Section;
 use crate::report::runs::{setting, speedup};
-use crate::study::survey::{Experiment, Finding};
 use crate::study::validation::Errors;
 
 impl Author<'_> {

@@ -1,10 +1,10 @@
 //! The AFPS paper's claims on latency.
 
 use super::{Claim, Ours, TOLERANCE, Verdict};
+use crate::paper::{Finding, GPES, LARGE, POINTS, SAMPLES};
 use crate::report::numbers::{duration, percent, times};
-use crate::report::survey::timing::{NPDU, NPDU_AFPS};
+use crate::report::paper::timing::{NPDU, NPDU_AFPS};
 use crate::study::Run;
-use crate::study::survey::{Finding, GPES, LARGE, POINTS, SAMPLES};
 
 pub(super) const WITH_AND_WITHOUT_NPDU: [(&str, &str); 2] =
     [("npdu-afps:m=8,k=8", "afps:m=8"), (NPDU_AFPS, "afps:m=32")];

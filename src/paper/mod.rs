@@ -5,11 +5,11 @@ mod trials;
 
 pub use experiments::{Experiment, GPES, LARGE, POINTS, SAMPLES};
 
-use super::validation::{self, Check};
-use super::{Exam, Input, Judge, Run, Score, Sizes};
 use crate::cloud::{Order, Source};
 use crate::kernels::Registry;
 use crate::machine::Config;
+use crate::study::validation::{self, Check};
+use crate::study::{Exam, Input, Judge, Run, Score, Sizes};
 use crate::{Progress, Result};
 
 /// What to survey.

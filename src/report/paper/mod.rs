@@ -11,8 +11,8 @@ mod timing;
 use super::CommandLine;
 use super::page::{Page, Section};
 use super::runs::{comparison, setting};
+use crate::paper::{Experiment, Finding, Survey};
 use crate::study::Run;
-use crate::study::survey::{Experiment, Finding, Survey};
 
 struct Author<'a> {
     survey: &'a Survey,

@@ -5,9 +5,9 @@ mod speed;
 mod speed_reasons;
 
 use super::text;
+use crate::paper::{Experiment, Finding, Survey};
 use crate::report::page::Section;
 use crate::report::table::Table;
-use crate::study::survey::{Experiment, Finding, Survey};
 
 /// Two figures agree if neither is more than this many times the other.
 const TOLERANCE: f64 = 1.25;

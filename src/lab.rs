@@ -8,7 +8,7 @@ use crate::error::require;
 use crate::{Error, Result, files};
 
 macro_rules! sweeps {
-    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../docs/labs/sweeps/", $name, ".toml")))),*] };
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../docs/labs/sweeps/", $name, ".toml")))),*] };
 }
 
 /// Each name starts with its lab's number.
