@@ -3,27 +3,26 @@
 //! `core` gives each basic block its fixed cycles. The `engine` interleaves the cores' steps by cycle, and sends their
 //! accesses through the `hierarchy` of `cache` levels and `memory`.
 
-mod activity;
 mod cache;
 mod config;
 mod core;
 mod counters;
 mod divisor;
 mod engine;
-mod estimate;
 mod hierarchy;
 mod memory;
 mod observers;
 mod port;
+mod power;
 
 pub(crate) use config::values;
 pub use config::{
-    CacheConfig, Config, CoreConfig, CoreModel, Costs, MOST_GPES, Mapping, MemoryConfig, Prefetcher, QueueConfig,
-    Replacement, SyncConfig,
+    AreaCosts, CacheConfig, Config, CoreConfig, CoreModel, EnergyCosts, MOST_GPES, Mapping, MemoryConfig, Prefetcher,
+    Provenance, QueueConfig, Replacement, SyncConfig,
 };
 pub use counters::{Activity, CacheCounts, Cause, Counts, MemoryCounts, Phase, Prefetches, Stalls};
-pub use estimate::{Estimate, Item, Source};
 pub use observers::{ArrayCounts, ArrayRecord, LevelRecord, Observations, SiteCounts, Timeline};
+pub use power::{CostItem, Estimate};
 
 use self::core::{CoreTimer, Untimed};
 use crate::Result;

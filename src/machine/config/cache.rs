@@ -1,49 +1,43 @@
 //! The keys of one cache level, and the shapes that they can describe.
 
-use serde::Serialize;
-
-use super::values::{count, number, size};
-use super::{MOST_CYCLES, Settings, sram};
+use super::costs::COST;
+use super::overrides::Overrides;
+use super::values::{Bytes, Optional, OrAuto, is_auto};
+use super::{MOST_CYCLES, sram};
 use crate::Result;
 use crate::error::mistake;
-use crate::machine::Cycle;
-use crate::program::Mode;
+use crate::program::{Cycle, Mode};
 
 const MOST_BANKS: usize = 1 << 16;
 /// In one level, over all tiles: 512 MiB of 64-byte lines.
 const MOST_LINES: usize = 1 << 23;
 
-/// The `l1` or `l2` keys.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[allow(missing_docs)]
-#[non_exhaustive]
-pub struct CacheConfig {
-    pub mode: Mode,
-    pub banks: usize,
-    pub bank_size: usize,
-    pub ways: usize,
-    pub mapping: Mapping,
-    pub replacement: Replacement,
-    pub ports: usize,
-    pub mshrs: usize,
-    pub latency: Cycle,
-    pub crossbar_latency: Cycle,
-    pub read_cycles: Cycle,
-    pub write_cycles: Cycle,
-    pub fill_cycles: Cycle,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub prefetcher: Option<Prefetcher>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub prefetch_degree: Option<u64>,
-    pub read_pj: f64,
-    pub write_pj: f64,
-    pub leakage_mw: f64,
-    pub area_mm2: f64,
-    #[serde(skip)]
-    pub(crate) level: Place,
-    /// Whether the table of banks lacks this shape.
-    #[serde(skip)]
-    pub(crate) is_interpolated: bool,
+keys! {
+    /// The `l1` or `l2` keys.
+    #[derive(Copy)]
+    pub struct CacheConfig(level: LevelLayout) {
+        mode: Mode = "shared", &level.modes()[..], PAPER, "How the banks are used. Private ones belong to a GPE in L1, and a tile in L2.";
+        banks: usize = "auto", OrAuto(1..=MOST_BANKS / level.copies), PAPER, "\"auto\" is one for each GPE of a tile in L1, and each tile in L2.";
+        bank_size: usize = "4KiB", Bytes(level.line_size..=MOST_LINES * level.line_size), PAPER, "Bytes, or a number with KiB or MiB.";
+        ways: usize = 4, 1..=1 << 16, ASSUMED, "Lines in a set.";
+        mapping: Mapping = "interleaved", Mapping::NAMES, ASSUMED, "From a line to its bank and set.";
+        replacement: Replacement = "lru", Replacement::NAMES, ASSUMED, "Which line of a full set is evicted.";
+        ports: usize = 1, 1..=64, ASSUMED, "Requests that a bank serves at once.";
+        mshrs: usize = 8, 1..=1 << 12, ASSUMED, "Misses under way, per bank. With all of them busy, it accepts nothing.";
+        latency: Cycle = "auto", OrAuto(1..=MOST_CYCLES), CACTI, "Of a bank; \"auto\" is its access time, rounded up to whole cycles.";
+        crossbar_latency: Cycle = 2 | 3, 0..=MOST_CYCLES, GEM5, "Added to a hit, unless the banks are private or scratchpads.";
+        read_cycles: Cycle = 1, 0..=MOST_CYCLES, GEM5, "How long a load, or in L2 a request for a line, holds a port.";
+        write_cycles: Cycle = 2 | 5, 0..=MOST_CYCLES, GEM5, "How long a store, or in L2 a write-back, holds it.";
+        fill_cycles: Cycle = 5 | 2, 0..=MOST_CYCLES, GEM5, "How long an arriving line holds the bank's return path.";
+        #[serde(skip_serializing_if = "Option::is_none")]
+        prefetcher: Option<Prefetcher> = "none" | _, Optional(Prefetcher::NAMES), ASSUMED, "What fetches lines before they are asked for.";
+        #[serde(skip_serializing_if = "Option::is_none")]
+        prefetch_degree: Option<u64> = 2 | _, Optional(1..=64), ASSUMED, "Lines that it fetches ahead.";
+        read_pj: f64 = "auto", OrAuto(COST), CACTI, "Energy to read 32 bits of a bank in L1, and 128 in L2.";
+        write_pj: f64 = "auto", OrAuto(COST), CACTI, "Energy to write them.";
+        leakage_mw: f64 = "auto", OrAuto(COST), CACTI, "Of a bank.";
+        area_mm2: f64 = "auto", OrAuto(COST), CACTI, "Of a bank.";
+    }
 }
 
 choices! {
@@ -76,7 +70,7 @@ choices! {
 
 /// Where a level stands on the chip.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Place {
+pub(crate) struct LevelLayout {
     pub name: &'static str,
     /// How many of it the chip has.
     pub copies: usize,
@@ -85,6 +79,22 @@ pub(crate) struct Place {
     pub user: &'static str,
     /// Bits in one access to a bank.
     pub width: usize,
+    pub line_size: usize,
+}
+
+impl LevelLayout {
+    pub(super) fn l1(tiles: usize, gpes_per_tile: usize, line_size: usize) -> Self {
+        Self { name: "l1", copies: tiles, users: gpes_per_tile, user: "GPE", width: 32, line_size }
+    }
+
+    pub(super) fn l2(tiles: usize, line_size: usize) -> Self {
+        Self { name: "l2", copies: 1, users: tiles, user: "tile", width: 128, line_size }
+    }
+
+    /// Those that it can be in.
+    fn modes(&self) -> Vec<(&'static str, Mode)> {
+        Mode::NAMES.into_iter().filter(|&(_, mode)| self.name == "l1" || mode != Mode::Scratchpad).collect()
+    }
 }
 
 impl CacheConfig {
@@ -108,51 +118,47 @@ impl CacheConfig {
         self.prefetch_degree.filter(|_| self.prefetcher == Some(prefetcher) && self.mode.is_cache()).unwrap_or(0)
     }
 
-    pub(super) fn resolve(settings: &Settings, level: Place, line_size: usize, clock_mhz: usize) -> Result<Self> {
-        let (key, is_l1) = (|name: &str| format!("{}.{name}", level.name), level.name == "l1");
-        let modes: Vec<_> = Mode::NAMES.into_iter().filter(|&(_, mode)| is_l1 || mode != Mode::Scratchpad).collect();
-        let mode = settings.choice(&key("mode"), &modes)?;
-        let bank_size = settings.get(&key("bank_size"), |text| size(text, line_size..=MOST_LINES * line_size))?;
-        let (ways, ports) = (settings.count(&key("ways"), 1 << 16)?, settings.count(&key("ports"), 64)?);
-
-        let ([access_ns, read_pj, write_pj, leakage_mw, area_mm2], is_listed) =
-            sram::look_up(bank_size, if mode == Mode::Scratchpad { 0 } else { ways }, level.width);
-        let growth = 1.0 + settings.cost("area.port_growth")? * (ports - 1) as f64;
-        let cost = |name, auto: f64| settings.or_auto(&key(name), auto * growth, |text| number(text, 0.0..=1e9));
-        let access_cycles = (access_ns * clock_mhz as f64 / 1000.0).ceil() as usize;
-
-        let cache = Self {
-            mode,
-            banks: settings.or_auto(&key("banks"), level.users, |text| count(text, 1..=MOST_BANKS / level.copies))?,
-            bank_size,
-            ways,
-            mapping: settings.choice(&key("mapping"), Mapping::NAMES)?,
-            replacement: settings.choice(&key("replacement"), Replacement::NAMES)?,
-            ports,
-            mshrs: settings.count(&key("mshrs"), 1 << 12)?,
-            latency: settings.or_auto(&key("latency"), access_cycles, |text| count(text, 1..=MOST_CYCLES))? as Cycle,
-            crossbar_latency: settings.cycles(&key("crossbar_latency"), 0)?,
-            read_cycles: settings.cycles(&key("read_cycles"), 0)?,
-            write_cycles: settings.cycles(&key("write_cycles"), 0)?,
-            fill_cycles: settings.cycles(&key("fill_cycles"), 0)?,
-            prefetcher: is_l1.then(|| settings.choice("l1.prefetcher", Prefetcher::NAMES)).transpose()?,
-            prefetch_degree: is_l1.then(|| settings.count("l1.prefetch_degree", 64).map(|n| n as u64)).transpose()?,
-            read_pj: cost("read_pj", read_pj)?,
-            write_pj: cost("write_pj", write_pj)?,
-            leakage_mw: cost("leakage_mw", leakage_mw)?,
-            area_mm2: cost("area_mm2", area_mm2)?,
-            level,
-            is_interpolated: !is_listed || line_size != sram::LINE_SIZE || ports > 1,
-        };
-        cache.check_shape(settings, line_size).map(|()| cache)
+    /// A bank's figures, and whether the table of banks has its shape.
+    fn look_up(&self) -> (sram::Figures, bool) {
+        sram::look_up(self.bank_size, if self.mode == Mode::Scratchpad { 0 } else { self.ways }, self.level.width)
     }
 
-    pub(super) fn check_shape(&self, settings: &Settings, line_size: usize) -> Result<()> {
-        let Self { mode, banks, bank_size, ways, level: Place { name: level, copies, users, user, .. }, .. } = *self;
+    /// Whether the table of banks lacks this shape.
+    pub(super) fn is_interpolated(&self) -> bool {
+        !self.look_up().1 || self.level.line_size != sram::LINE_SIZE || self.ports > 1
+    }
+
+    /// Works out the keys that are "auto".
+    pub(super) fn fill_in(&mut self, overrides: &Overrides, clock_mhz: usize, port_growth: f64) {
+        let level = self.level;
+        let is_left = |name: &str| overrides.value(&format!("{}.{name}", level.name)).is_none_or(is_auto);
+        let [access_ns, read_pj, write_pj, leakage_mw, area_mm2] = self.look_up().0;
+        if is_left("banks") {
+            self.banks = level.users;
+        }
+        if is_left("latency") {
+            self.latency = (access_ns * clock_mhz as f64 / 1000.0).ceil() as Cycle;
+        }
+        let growth = 1.0 + port_growth * (self.ports - 1) as f64;
+        for (name, cost, of_one_port) in [
+            ("read_pj", &mut self.read_pj, read_pj),
+            ("write_pj", &mut self.write_pj, write_pj),
+            ("leakage_mw", &mut self.leakage_mw, leakage_mw),
+            ("area_mm2", &mut self.area_mm2, area_mm2),
+        ] {
+            if is_left(name) {
+                *cost = of_one_port * growth;
+            }
+        }
+    }
+
+    pub(super) fn check_shape(&self, overrides: &Overrides) -> Result<()> {
+        let Self { mode, banks, bank_size, ways, .. } = *self;
+        let LevelLayout { name: level, copies, users, user, line_size, .. } = self.level;
         let (set_size, lines) = (ways * line_size, bank_size / line_size);
         let blame = |names: &[&str], others: &[&str], error| {
             let keys: Vec<String> = names.iter().map(|name| format!("{level}.{name}")).collect();
-            Err(settings
+            Err(overrides
                 .blame(&keys.iter().map(String::as_str).chain(others.iter().copied()).collect::<Vec<_>>(), error))
         };
         if bank_size % set_size != 0 {
@@ -182,7 +188,7 @@ impl CacheConfig {
                  the nearest valid is {level}.banks = {}",
                 ((banks + users / 2) / users).max(1) * users
             );
-            return blame(&["mode", "banks"], &[], error);
+            return blame(&["mode", "banks"], &["tiles", "gpes_per_tile"], error);
         }
         if self.mapping == Mapping::Xor && bank_size == set_size && self.banks_per_cache() > 1 {
             let error = mistake!(

@@ -1,31 +1,36 @@
 //! The unit costs under `energy` and `area`.
 
-use serde::{Serialize, Serializer};
+use std::ops::RangeInclusive;
 
-use super::{Settings, keys};
-use crate::Result;
+pub const COST: RangeInclusive<f64> = 0.0..=1e9;
 
-/// The `energy` or `area` keys, in the order of the preset.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Costs(Vec<(String, f64)>);
-
-impl Costs {
-    pub(super) fn resolve(settings: &Settings, table: &str) -> Result<Self> {
-        let cost = |key: &keys::Key| {
-            let name = key.name.strip_prefix(table)?.strip_prefix('.')?;
-            Some(settings.cost(&key.name).map(|cost| (name.to_string(), cost)))
-        };
-        keys::all().filter_map(cost).collect::<Result<_>>().map(Self)
+keys! {
+    /// The `energy` keys.
+    #[derive(Copy)]
+    pub struct EnergyCosts {
+        instruction_pj: f64 = 5, COST, ASSUMED, "Fetch, decode and registers, for any instruction.";
+        int_pj: f64 = 0.21, COST, ALADDIN, "An integer addition; also charged for logic, moves and branches.";
+        int_mul_pj: f64 = 12.7, COST, ALADDIN, "An integer multiplication.";
+        float_add_pj: f64 = 16.7, COST, ALADDIN, "A float addition; also charged for a comparison.";
+        float_mul_pj: f64 = 35.3, COST, ALADDIN, "A float multiplication.";
+        float_div_pj: f64 = 140, COST, ASSUMED, "A float division.";
+        word_pj: f64 = 2, COST, ASSUMED, "An access to a queue, the stack or the synchronisation scratchpad.";
+        crossbar_pj: f64 = 0.002, COST, ASSUMED, "For each bit that crosses, times the crossbar's ports.";
+        memory_pj: f64 = 3.97, COST, HBM2, "For each bit to or from memory.";
+        leakage_mw: f64 = 30, COST, ASSUMED, "For each mm² outside the banks.";
     }
 
-    /// The value of a key, named without its table.
-    pub fn get(&self, name: &str) -> Option<f64> {
-        self.0.iter().find(|(key, _)| key == name).map(|&(_, cost)| cost)
-    }
-}
-
-impl Serialize for Costs {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, cost)| (name, cost)))
+    /// The `area` keys.
+    #[derive(Copy)]
+    pub struct AreaCosts {
+        core_um2: f64 = 10000, COST, ASSUMED, "A core's fetch, decode, registers and stack.";
+        int_um2: f64 = 278, COST, ALADDIN, "A core's integer adder.";
+        int_mul_um2: f64 = 6350, COST, ALADDIN, "Its integer multiplier.";
+        float_add_um2: f64 = 4360, COST, ALADDIN, "A GPE's float adder.";
+        float_mul_um2: f64 = 8970, COST, ALADDIN, "Its float multiplier.";
+        crosspoint_um2: f64 = 4, COST, ASSUMED, "For each bit of a crossbar's width, times its inputs and its outputs.";
+        buffer_um2: f64 = 3, COST, ASSUMED, "For each bit of a queue, an MSHR or a prefetcher.";
+        channel_um2: f64 = 20000, COST, ASSUMED, "A memory controller.";
+        port_growth: f64 = 0.6, COST, ASSUMED, "The share that each further port adds to a bank's \"auto\" area and energy.";
     }
 }

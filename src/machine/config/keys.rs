@@ -1,57 +1,70 @@
-//! What each key means and where its default comes from, read from the comments of the first preset.
+//! Reads the keys that `keys!` declares, and lists them.
 
-use std::sync::LazyLock;
+use std::cell::RefCell;
 
-use super::settings::PRESETS;
+use super::overrides::Overrides;
+use super::sources::Citation;
+use super::values::Values;
+use crate::Result;
 
-const TEXT: &str = PRESETS[0].1;
-
-/// A key, as the first preset explains it.
+/// What a key's declaration says.
 #[derive(Debug)]
 pub struct Key {
+    /// With its table in front, as in `l1.ways`.
     pub name: String,
     /// As TOML.
     pub default: &'static str,
-    /// The short name of the default's source.
-    pub source: &'static str,
+    /// Those that it takes on the default machine, in words.
+    pub values: String,
+    pub source: &'static Citation,
     pub meaning: &'static str,
+    pub table_meaning: &'static str,
 }
 
-/// Each line of the preset, with the key that it sets.
-static LINES: LazyLock<Vec<(&str, Option<Key>)>> = LazyLock::new(|| {
-    let mut table = String::new();
-    let with_key = |line: &'static str| {
-        if let Some((name, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            table = format!("{name}.");
+impl Key {
+    pub fn is_default(&self, value: &str) -> bool {
+        value.eq_ignore_ascii_case(self.default.trim_matches('"'))
+    }
+}
+
+/// Reads the keys of one table.
+pub struct TableReader<'a> {
+    overrides: &'a Overrides,
+    /// As in `l1.`; empty at the top of a file.
+    prefix: String,
+    meaning: &'static str,
+    /// Where to note each key that is read, if anywhere.
+    listing: Option<&'a RefCell<Vec<Key>>>,
+}
+
+impl<'a> TableReader<'a> {
+    pub fn new(overrides: &'a Overrides, listing: Option<&'a RefCell<Vec<Key>>>) -> Self {
+        Self { overrides, prefix: String::new(), meaning: "", listing }
+    }
+
+    pub fn inner(&self, name: &str, meaning: &'static str) -> Self {
+        Self { prefix: format!("{}{name}.", self.prefix), meaning, ..*self }
+    }
+
+    pub fn read<T>(
+        &self,
+        name: &str,
+        defaults: &[&'static str],
+        values: impl Values<T>,
+        source: &'static Citation,
+        meaning: &'static str,
+    ) -> Result<T> {
+        let name = format!("{}{name}", self.prefix);
+        let default = if self.prefix == "l2." { defaults[defaults.len() - 1] } else { defaults[0] };
+        if default == "_" {
+            return Ok(values.absent().expect("a key that L2 lacks is optional"));
         }
-        let key = || {
-            let (assignment, comment) = line.split_once("# [")?;
-            let ((name, default), (source, meaning)) = (assignment.split_once(" = ")?, comment.split_once("] ")?);
-            Some(Key { name: format!("{table}{name}"), default: default.trim(), source, meaning })
-        };
-        (line, key())
-    };
-    TEXT.lines().map(with_key).collect()
-});
-
-pub fn all() -> impl Iterator<Item = &'static Key> {
-    LINES.iter().filter_map(|(_, key)| key.as_ref())
-}
-
-/// What the short name of a source stands for.
-pub fn source_in_full(source: &str) -> &'static str {
-    let entry = format!("#   [{source}]");
-    TEXT.lines().find_map(|line| line.strip_prefix(&entry)).unwrap_or_default().trim()
-}
-
-/// The preset from its second line on, with the values that `changed` gives in place of the defaults.
-pub fn explained(changed: impl Fn(&Key) -> Option<String>) -> String {
-    let line = |(line, key): &(&str, Option<Key>)| match key.as_ref().and_then(|key| Some((changed(key)?, key))) {
-        Some((value, Key { name, default, source, meaning })) => {
-            let assignment = format!("{} = {value}", name.rsplit('.').next().unwrap_or_default());
-            format!("{assignment:27} # {meaning} The default is {default} [{source}].")
+        let text = self.overrides.value(&name).unwrap_or(default.trim_matches('"'));
+        let value = values.parse(text).map_err(|error| self.overrides.blame(&[&name], error.at(&name)));
+        if let Some(listing) = self.listing {
+            let (values, table_meaning) = (values.describe(), self.meaning);
+            listing.borrow_mut().push(Key { name, default, values, source, meaning, table_meaning });
         }
-        None => line.to_string(),
-    };
-    LINES.iter().skip(1).map(line).collect::<Vec<_>>().join("\n")
+        value
+    }
 }

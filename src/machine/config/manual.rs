@@ -1,9 +1,11 @@
-//! A machine explains itself.
+//! Describes a machine and its keys to the user.
 
-use super::keys::{self, Key};
-use super::settings::PRESETS;
-use super::{CacheConfig, Config};
-use crate::machine::Source;
+use std::fmt::Write;
+
+use super::keys::Key;
+use super::overrides::PRESETS;
+use super::sources::{ASSUMED, CACTI, Provenance};
+use super::{CacheConfig, Config, KEYS};
 
 impl Config {
     /// Each preset's name, and a sentence on it.
@@ -13,43 +15,63 @@ impl Config {
 
     /// A machine file that sets every key as this machine does, each with its unit, default and source.
     pub fn explained(&self) -> String {
-        let as_toml = |value: &str| match value.parse::<f64>() {
-            Ok(number) => number.to_string(),
-            Err(_) => toml::Value::from(value).to_string(),
-        };
-        keys::explained(|key| self.changed(key).map(as_toml))
+        let mut text = String::from(
+            "# Latencies are in cycles unless their names say otherwise. The source of each default is in brackets:\n",
+        );
+        let sources: indexmap::IndexMap<_, _> = KEYS.iter().map(|key| (key.source.tag, key.source.text)).collect();
+        for (tag, source) in sources {
+            _ = writeln!(text, "#   {:10} {source}", format!("[{tag}]"));
+        }
+        text += "version = 1\n";
+        let mut last_table = "";
+        for key @ Key { default, values, meaning, source, .. } in KEYS.iter() {
+            let ((table, name), tag) = (key.name.rsplit_once('.').unwrap_or(("", &key.name)), source.tag);
+            if std::mem::replace(&mut last_table, table) != table {
+                _ = write!(text, "\n\n{:27} # {}", format!("[{table}]"), key.table_meaning);
+            }
+            let (value, comment) = match self.changed(key) {
+                Some(value) => (as_toml(value), format!("{meaning} Takes {values}. The default is {default} [{tag}].")),
+                None => (default.to_string(), format!("[{tag}] {meaning} Takes {values}.")),
+            };
+            _ = write!(text, "\n{:27} # {comment}", format!("{name} = {value}"));
+        }
+        text
     }
 
-    /// Every key with its default, source and meaning, as a Markdown table.
+    /// Every key with its default, values, source and meaning, as a Markdown table.
     pub fn key_table() -> String {
-        let row = |Key { name, default, source, meaning }: &Key| {
-            format!("| `{name}` | `{default}` | {source} | {meaning} |\n")
+        let row = |Key { name, default, values, source, meaning, .. }: &Key| {
+            format!("| `{name}` | `{default}` | {values} | {} | {meaning} |\n", source.tag)
         };
-        format!("| Key | Default | Source | Meaning |\n|---|---|---|---|\n{}", keys::all().map(row).collect::<String>())
+        let rows: String = KEYS.iter().map(row).collect();
+        format!("| Key | Default | Values | Source | Meaning |\n|---|---|---|---|---|\n{rows}")
     }
 
     /// Where the value of the key `name` comes from.
-    pub(in crate::machine) fn source_of(&self, name: &str) -> Source {
-        let key = keys::all().find(|key| key.name == name).expect("the first preset lists every key");
+    pub(in crate::machine) fn provenance(&self, name: &str) -> Provenance {
+        let key = KEYS.iter().find(|key| key.name == name).expect("the key is declared");
         if self.changed(key).is_some() {
-            return Source { text: self.settings.latest(&[name]).place.clone(), is_assumed: true };
+            return Provenance { text: self.overrides.place(&[name]).into(), is_assumed: true };
         }
-        let is_interpolated = |cache: &CacheConfig| cache.is_interpolated && name.starts_with(cache.level.name);
-        let remark = if [self.l1, self.l2].iter().any(is_interpolated) { ", interpolated" } else { "" };
-        Source { text: format!("{}{remark}", keys::source_in_full(key.source)), is_assumed: key.source == "assumed" }
+        let is_interpolated = |cache: &CacheConfig| cache.is_interpolated() && name.starts_with(cache.level.name);
+        let remark = if [&self.l1, &self.l2].into_iter().any(is_interpolated) { ", interpolated" } else { "" };
+        Provenance { text: format!("{}{remark}", key.source.text), is_assumed: *key.source == ASSUMED }
     }
 
     /// The levels that take a figure from the table of banks, though it lacks their shape.
     pub fn interpolated_levels(&self) -> Vec<&'static str> {
         let uses_table = |level: &str| {
-            keys::all().any(|key| key.source == "cacti" && key.name.starts_with(level) && self.changed(key).is_none())
+            KEYS.iter().any(|key| *key.source == CACTI && key.name.starts_with(level) && self.changed(key).is_none())
         };
-        let levels = [self.l1, self.l2].into_iter().filter(|cache| cache.is_interpolated && cache.mode.has_banks());
+        let levels = [&self.l1, &self.l2].into_iter().filter(|cache| cache.is_interpolated() && cache.mode.has_banks());
         levels.map(|cache| cache.level.name).filter(|level| uses_table(level)).collect()
     }
 
     fn changed(&self, key: &Key) -> Option<&str> {
-        let value = &self.settings.latest(&[&key.name]).value;
-        Some(value.as_str()).filter(|value| !value.eq_ignore_ascii_case(key.default.trim_matches('"')))
+        self.overrides.value(&key.name).filter(|value| !key.is_default(value))
     }
+}
+
+fn as_toml(value: &str) -> String {
+    value.parse::<f64>().map_or_else(|_| toml::Value::from(value).to_string(), |number| number.to_string())
 }

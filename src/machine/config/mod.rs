@@ -1,147 +1,100 @@
-//! A machine's fixed description. `hw_configs/transmuter.toml` explains each key and holds its default.
+//! A machine's fixed description. Each key is declared once, on a line of `keys!`.
 
-/// Declares keys whose value is one of a few words.
-macro_rules! choices {
-    ($($(#[$doc:meta])* $name:ident { $($(#[$choice_doc:meta])* $choice:ident = $word:literal,)* })*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-        #[non_exhaustive]
-        pub enum $name { $($(#[$choice_doc])* #[serde(rename = $word)] $choice,)* }
-
-        impl $name {
-            pub(super) const NAMES: &[(&str, Self)] = &[$(($word, Self::$choice)),*];
-        }
-    )*};
-}
+#[macro_use]
+mod declare;
 
 mod cache;
+mod core;
 mod costs;
 mod keys;
 mod manual;
-mod settings;
+mod memory;
+mod overrides;
+mod sources;
 mod sram;
 pub(crate) mod values;
 
-use std::sync::Arc;
+use std::cell::RefCell;
+use std::sync::{Arc, LazyLock};
 
-use serde::Serialize;
-
-use cache::Place;
+pub use self::core::{CoreConfig, CoreModel};
+use cache::LevelLayout;
 pub use cache::{CacheConfig, Mapping, Prefetcher, Replacement};
-pub use costs::Costs;
-use settings::Settings;
-use values::{count, number, size};
+pub use costs::{AreaCosts, EnergyCosts};
+use keys::{Key, TableReader};
+pub use memory::MemoryConfig;
+use overrides::Overrides;
+pub use sources::Provenance;
+use values::{Bytes, PowerOfTwo};
 
-use super::Cycle;
 use crate::Result;
-use crate::error::{choose, mistake, require};
-use crate::program::Mode;
+use crate::error::{mistake, require};
+use crate::program::{Cycle, Mode};
 
 /// The most GPEs on a chip.
 pub const MOST_GPES: usize = 4096;
-const MOST_CYCLES: usize = 100_000;
-const MOST_PIPELINE_CYCLES: usize = 100;
+const MOST_CYCLES: Cycle = 100_000;
 
-/// A machine with every key resolved and checked.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[allow(missing_docs)]
-#[non_exhaustive]
-pub struct Config {
-    pub clock_mhz: usize,
-    pub tiles: usize,
-    pub gpes_per_tile: usize,
-    pub line_size: usize,
-    pub switch_cycles: Cycle,
-    pub replacement_seed: u64,
-    pub core: CoreConfig,
-    pub l1: CacheConfig,
-    pub l2: CacheConfig,
-    pub memory: MemoryConfig,
-    pub queue: QueueConfig,
-    pub sync: SyncConfig,
-    pub energy: Costs,
-    pub area: Costs,
-    #[serde(skip)]
-    settings: Arc<Settings>,
-}
+keys! {
+    /// A machine with every key resolved and checked.
+    pub struct Config(overrides: Arc<Overrides>) {
+        clock_mhz: usize = 1000, 1..=100_000, HETSIM, "Of the whole chip, in MHz.";
+        tiles: usize = 4, 1..=MOST_GPES, PAPER, "Each has one control core (LCP).";
+        gpes_per_tile: usize = 16, 1..=MOST_GPES, PAPER, "Worker cores (GPEs) in a tile.";
+        line_size: usize = 64, PowerOfTwo(Bytes(2..=4096)), HETSIM, "Bytes in a cache line.";
+        switch_cycles: Cycle = 10, 0..=MOST_CYCLES, ASSUMED, "What a change of mode takes, once the caches have been emptied.";
+        replacement_seed: u64 = 1, 0..=u64::from(u32::MAX), ASSUMED, "Drives random replacement.";
 
-/// The `core` keys.
-#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize)]
-#[allow(missing_docs)]
-#[non_exhaustive]
-pub struct CoreConfig {
-    pub model: CoreModel,
-    pub instruction_cycles: Cycle,
-    pub split_fetch_cycles: Cycle,
-    pub spill_latency: Cycle,
-    pub float_latency: Cycle,
-    pub multiply_latency: Cycle,
-    pub divide_latency: Cycle,
-    pub load_use_penalty: Cycle,
-    pub access_interval: Cycle,
-    pub taken_penalty: Cycle,
-    pub mispredict_penalty: Cycle,
-}
+        [core]: CoreConfig, "In order, and one instruction at a time.";
+        [l1]: CacheConfig(LevelLayout::l1(tiles, gpes_per_tile, line_size)), "One per tile. Write-back and write-allocate.";
+        [l2]: CacheConfig(LevelLayout::l2(tiles, line_size)), "One for the chip. Write-back, and not inclusive of L1.";
+        [memory]: MemoryConfig, "Off the chip.";
+        [queue]: QueueConfig, "A work queue and a status queue join each GPE to its LCP.";
+        [sync]: SyncConfig, "The scratchpad that all tiles see, and that holds the barrier.";
+        [energy]: EnergyCosts, "Estimates at 40 nm. The banks' own are under l1 and l2.";
+        [area]: AreaCosts, "Estimates at 40 nm. The banks' own are under l1 and l2.";
+    }
 
-choices! {
-    /// How a core overlaps its instructions.
-    CoreModel {
-        /// Not at all: it waits for each access, and has no other hazard.
-        Simple = "simple",
-        /// It goes on until an instruction needs a result that is not ready.
-        Pipelined = "pipelined",
+    /// The `queue` keys.
+    #[derive(Copy)]
+    pub struct QueueConfig {
+        depth: usize = 4, 1..=1 << 20, HETSIM, "In 32-bit words.";
+        latency: Cycle = 3, 0..=MOST_CYCLES, GEM5, "Of a push, or a pop that finds a word.";
+        poll_cycles: Cycle = 6, 1..=MOST_CYCLES, GEM5, "Between two tries of a blocked core.";
+    }
+
+    /// The `sync` keys.
+    #[derive(Copy)]
+    pub struct SyncConfig {
+        latency: Cycle = 7, 1..=MOST_CYCLES, ASSUMED, "Of an access; as far away as L2.";
+        port_cycles: Cycle = 1, 0..=MOST_CYCLES, ASSUMED, "How long an access holds its one port.";
     }
 }
 
-/// The `memory` keys.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[allow(missing_docs)]
-#[non_exhaustive]
-pub struct MemoryConfig {
-    pub latency_ns: f64,
-    pub link_latency: Cycle,
-    pub channels: usize,
-    pub channel_gb_s: f64,
-}
-
-/// The `queue` keys.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[allow(missing_docs)]
-#[non_exhaustive]
-pub struct QueueConfig {
-    pub depth: usize,
-    pub latency: Cycle,
-    pub poll_cycles: Cycle,
-}
-
-/// The `sync` keys.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[allow(missing_docs)]
-#[non_exhaustive]
-pub struct SyncConfig {
-    pub latency: Cycle,
-    pub port_cycles: Cycle,
-}
+/// Every key, listed by reading the default machine.
+static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
+    let (listing, none) = (RefCell::default(), Arc::<Overrides>::default());
+    Config::read(&TableReader::new(&none, Some(&listing)), none.clone()).expect("the defaults are valid");
+    listing.into_inner()
+});
 
 impl Config {
     /// The preset that commands use unless told otherwise.
-    pub const DEFAULT: &str = settings::PRESETS[0].0;
+    pub const DEFAULT: &str = overrides::PRESETS[0].0;
 
     /// A preset or a TOML file, with `KEY=VALUE` changes on top.
     pub fn load(name: &str, changes: &[impl AsRef<str>]) -> Result<Self> {
-        let mut settings = Settings::load(name)?;
-        changes.iter().try_for_each(|change| settings.set(change.as_ref()))?;
-        Self::resolve(Arc::new(settings))
+        Self::resolve(Overrides::load(name, &KEYS)?, changes)
     }
 
     /// The file that it was loaded from, and those that it extends.
     pub fn files(&self) -> &[std::path::PathBuf] {
-        &self.settings.files
+        &self.overrides.files
     }
 
     /// The name of every key.
     pub fn keys() -> Vec<String> {
-        keys::all().map(|key| key.name.clone()).collect()
+        KEYS.iter().map(|key| key.name.clone()).collect()
     }
 
     /// The same banks, used in other modes.
@@ -156,16 +109,14 @@ impl Config {
                 cache.mode
             );
             cache.mode = mode;
-            cache.check_shape(&self.settings, self.line_size)?;
+            cache.check_shape(&self.overrides)?;
         }
         Ok(config)
     }
 
     /// The chip that would be built for these modes alone. A cache's banks have tags, and a scratchpad's do not.
     pub(super) fn built_for(&self, l1: Mode, l2: Mode) -> Result<Self> {
-        let mut settings = Settings::clone(&self.settings);
-        [format!("l1.mode={l1}"), format!("l2.mode={l2}")].iter().try_for_each(|change| settings.set(change))?;
-        Self::resolve(Arc::new(settings))
+        Self::resolve(Overrides::clone(&self.overrides), &[format!("l1.mode={l1}"), format!("l2.mode={l2}")])
     }
 
     /// GPEs on the chip.
@@ -178,93 +129,24 @@ impl Config {
         cycles as f64 / (self.clock_mhz as f64 * 1e6)
     }
 
-    fn resolve(shared: Arc<Settings>) -> Result<Self> {
-        let settings = &*shared;
-        let (tiles, gpes_per_tile) = (settings.count("tiles", MOST_GPES)?, settings.count("gpes_per_tile", MOST_GPES)?);
-        if tiles * gpes_per_tile > MOST_GPES {
+    fn resolve(mut overrides: Overrides, changes: &[impl AsRef<str>]) -> Result<Self> {
+        changes.iter().try_for_each(|change| overrides.set(change.as_ref()))?;
+        let overrides = Arc::new(overrides);
+        let mut config = Self::read(&TableReader::new(&overrides, None), overrides.clone())?;
+        let Self { tiles, gpes_per_tile, clock_mhz, .. } = config;
+        if config.gpes() > MOST_GPES {
             let error = mistake!(
                 "{tiles} tiles of {gpes_per_tile} GPEs are past the limit of {MOST_GPES} GPEs; \
                  the nearest valid are tiles = {} or gpes_per_tile = {}",
                 MOST_GPES / gpes_per_tile,
                 MOST_GPES / tiles
             );
-            return Err(settings.blame(&["tiles", "gpes_per_tile"], error));
+            return Err(overrides.blame(&["tiles", "gpes_per_tile"], error));
         }
-        let line_size = settings.get("line_size", |text| {
-            let bytes = size(text, 2..=4096)?;
-            require!(
-                bytes.is_power_of_two(),
-                "{bytes} is not a power of two; the nearest valid is {}",
-                1 << (bytes * 4 / 3).ilog2()
-            );
-            Ok(bytes)
-        })?;
-        let clock_mhz = settings.count("clock_mhz", 100_000)?;
-        let l1 = Place { name: "l1", copies: tiles, users: gpes_per_tile, user: "GPE", width: 32 };
-        let l2 = Place { name: "l2", copies: 1, users: tiles, user: "tile", width: 128 };
-        let stages = |key, least| settings.get(key, |text| Ok(count(text, least..=MOST_PIPELINE_CYCLES)? as Cycle));
-        Ok(Self {
-            clock_mhz,
-            tiles,
-            gpes_per_tile,
-            line_size,
-            switch_cycles: settings.cycles("switch_cycles", 0)?,
-            replacement_seed: settings.get("replacement_seed", |text| count(text, 0..=u32::MAX as usize))? as u64,
-            core: CoreConfig {
-                model: settings.choice("core.model", CoreModel::NAMES)?,
-                instruction_cycles: settings.cycles("core.instruction_cycles", 1)?,
-                split_fetch_cycles: stages("core.split_fetch_cycles", 0)?,
-                spill_latency: settings.cycles("core.spill_latency", 0)?,
-                float_latency: stages("core.float_latency", 1)?,
-                multiply_latency: stages("core.multiply_latency", 1)?,
-                divide_latency: stages("core.divide_latency", 1)?,
-                load_use_penalty: stages("core.load_use_penalty", 0)?,
-                access_interval: stages("core.access_interval", 1)?,
-                taken_penalty: stages("core.taken_penalty", 0)?,
-                mispredict_penalty: stages("core.mispredict_penalty", 0)?,
-            },
-            l1: CacheConfig::resolve(settings, l1, line_size, clock_mhz)?,
-            l2: CacheConfig::resolve(settings, l2, line_size, clock_mhz)?,
-            memory: MemoryConfig {
-                latency_ns: settings.get("memory.latency_ns", |text| number(text, 0.0..=1e6))?,
-                link_latency: settings.cycles("memory.link_latency", 1)?,
-                channels: settings.count("memory.channels", 1 << 16)?,
-                channel_gb_s: settings.get("memory.channel_gb_s", |text| number(text, 0.01..=1e6))?,
-            },
-            queue: QueueConfig {
-                depth: settings.count("queue.depth", 1 << 20)?,
-                latency: settings.cycles("queue.latency", 0)?,
-                poll_cycles: settings.cycles("queue.poll_cycles", 1)?,
-            },
-            sync: SyncConfig {
-                latency: settings.cycles("sync.latency", 1)?,
-                port_cycles: settings.cycles("sync.port_cycles", 0)?,
-            },
-            energy: Costs::resolve(settings, "energy")?,
-            area: Costs::resolve(settings, "area")?,
-            settings: shared.clone(),
-        })
-    }
-}
-
-impl Settings {
-    fn count(&self, key: &str, most: usize) -> Result<usize> {
-        self.get(key, |text| count(text, 1..=most))
-    }
-
-    fn cost(&self, key: &str) -> Result<f64> {
-        self.get(key, |text| number(text, 0.0..=1e9))
-    }
-
-    fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<T> {
-        self.get(key, |text| choose("value", &text.replace('_', "-"), choices))
-    }
-
-    fn or_auto<T>(&self, key: &str, auto: T, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-        self.get(key, |text| if text.eq_ignore_ascii_case("auto") { Ok(auto) } else { parse(text) })
-    }
-
-    fn cycles(&self, key: &str, least: usize) -> Result<Cycle> {
-        Ok(self.get(key, |text| count(text, least..=MOST_CYCLES))? as Cycle)
+        for cache in [&mut config.l1, &mut config.l2] {
+            cache.fill_in(&overrides, clock_mhz, config.area.port_growth);
+            cache.check_shape(&overrides)?;
+        }
+        Ok(config)
     }
 }

@@ -1,9 +1,110 @@
-//! Numbers and sizes as users write them. A refusal names the nearest valid value.
+//! Numbers, sizes and words as users write them. A refusal names the nearest valid value.
 
 use std::ops::RangeInclusive;
 
 use crate::Result;
-use crate::error::{mistake, require};
+use crate::error::{choose, mistake, require};
+
+/// The values that a key takes.
+pub trait Values<T> {
+    fn parse(&self, text: &str) -> Result<T>;
+
+    /// What follows "takes" in the manual.
+    fn describe(&self) -> String;
+
+    /// The field's value in a table that lacks the key.
+    fn absent(&self) -> Option<T> {
+        None
+    }
+}
+
+macro_rules! ranges {
+    ($($type:ty: $parse:ident as $parsed:ty),*) => {$(
+        impl Values<$type> for RangeInclusive<$type> {
+            fn parse(&self, text: &str) -> Result<$type> {
+                Ok($parse(text, *self.start() as $parsed..=*self.end() as $parsed)? as $type)
+            }
+
+            fn describe(&self) -> String {
+                format!("{} to {}", self.start(), self.end())
+            }
+        }
+    )*};
+}
+ranges!(usize: count as usize, u64: count as usize, f64: number as f64);
+
+impl<T: Copy> Values<T> for &[(&str, T)] {
+    fn parse(&self, text: &str) -> Result<T> {
+        choose("value", &text.replace('_', "-"), self)
+    }
+
+    fn describe(&self) -> String {
+        self.iter().map(|(word, _)| format!("\"{word}\"")).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// A [`size`] in this range.
+pub struct Bytes(pub RangeInclusive<usize>);
+
+impl Values<usize> for Bytes {
+    fn parse(&self, text: &str) -> Result<usize> {
+        size(text, self.0.clone())
+    }
+
+    fn describe(&self) -> String {
+        format!("{} bytes", self.0.describe())
+    }
+}
+
+/// Those of the values that are powers of two.
+pub struct PowerOfTwo<V>(pub V);
+
+impl<V: Values<usize>> Values<usize> for PowerOfTwo<V> {
+    fn parse(&self, text: &str) -> Result<usize> {
+        let value = self.0.parse(text)?;
+        let nearest = 1 << (value * 4 / 3).ilog2();
+        require!(value == nearest, "{value} is not a power of two; the nearest valid is {nearest}");
+        Ok(value)
+    }
+
+    fn describe(&self) -> String {
+        format!("a power of two, {}", self.0.describe())
+    }
+}
+
+/// These values or "auto", which reads as 0 until the keys that it depends on are known.
+pub struct OrAuto<V>(pub V);
+
+impl<T: Default, V: Values<T>> Values<T> for OrAuto<V> {
+    fn parse(&self, text: &str) -> Result<T> {
+        if is_auto(text) { Ok(T::default()) } else { self.0.parse(text) }
+    }
+
+    fn describe(&self) -> String {
+        format!("\"auto\" or {}", self.0.describe())
+    }
+}
+
+pub fn is_auto(text: &str) -> bool {
+    text.eq_ignore_ascii_case("auto")
+}
+
+/// The values of a key that only some tables have.
+pub struct Optional<V>(pub V);
+
+impl<T, V: Values<T>> Values<Option<T>> for Optional<V> {
+    fn parse(&self, text: &str) -> Result<Option<T>> {
+        self.0.parse(text).map(Some)
+    }
+
+    fn describe(&self) -> String {
+        self.0.describe()
+    }
+
+    fn absent(&self) -> Option<Option<T>> {
+        Some(None)
+    }
+}
 
 pub fn number(text: &str, range: RangeInclusive<f64>) -> Result<f64> {
     let value = text.replace('_', "").parse::<f64>().ok().filter(|value| !value.is_nan());

@@ -62,7 +62,28 @@ fn a_printed_preset_and_a_resolved_machine_load_as_themselves() {
 }
 
 #[test]
-fn the_manual_lists_the_keys_as_the_preset_explains_them() {
-    let page = std::fs::read_to_string("docs/keys.md").unwrap().replace("\r\n", "\n");
-    assert!(page.ends_with(&Config::key_table()), "docs/keys.md must end with:\n{}", Config::key_table());
+fn the_machine_file_that_the_first_release_printed_opens_with_every_value() {
+    let path = "tests/reference/transmuter-0.1.0.toml";
+    let machine = resolved(&Config::load(path, &[""; 0]).unwrap());
+    assert_eq!([&machine["tiles"], &machine["l1"]["bank_size"], &machine["l2"]["write_cycles"]], [4, 4096, 5]);
+    assert_eq!(machine["energy"]["float_div_pj"], 140.0);
+}
+
+#[test]
+fn generated_files_follow_the_declared_keys() {
+    let read = |path| std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    let page = read("docs/keys.md");
+    let introduction = &page[..page.find("| Key |").unwrap()];
+    for (path, text) in [
+        ("docs/keys.md", format!("{introduction}{}", Config::key_table())),
+        ("hw_configs/transmuter.toml", Scratch::new().output("preset transmuter")),
+    ] {
+        if std::env::var_os("REWRITE").is_some() {
+            std::fs::write(path, &text).unwrap();
+        }
+        assert!(
+            read(path) == text,
+            "{path} is stale; run `REWRITE=1 cargo test --release --test suite generated_files`"
+        );
+    }
 }

@@ -1,12 +1,12 @@
 //! Completes a run's counts from the instructions that it ran.
 
-use super::{Activity, Config, Counts};
+use crate::machine::{Activity, Config, Counts};
 use crate::program::Class::{self, *};
 use crate::program::{Executed, Mode, WORD};
 
 impl Counts {
     /// Fills in all that follows from the traffic so far and the instructions `executed` by class.
-    pub(super) fn complete(&mut self, executed: &Executed, config: &Config) {
+    pub(in crate::machine) fn complete(&mut self, executed: &Executed, config: &Config) {
         let sum = |classes: &[Class]| executed.of(classes);
         self.instructions = executed.instructions();
 

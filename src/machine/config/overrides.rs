@@ -2,17 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
+use super::keys::Key;
 use crate::document::{Entry, entries};
 use crate::error::{mistake, require, unknown};
 use crate::{Error, Result, files};
 
 macro_rules! presets {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../hw_configs/", $name, ".toml")))),*] };
+    ($($name:literal),*) => {
+        &[DEFAULT_PRESET, $(($name, include_str!(concat!("../../../hw_configs/", $name, ".toml")))),*]
+    };
 }
 
-/// The first lists every key, and lies under all other layers.
+/// It changes no key. `hw_configs/transmuter.toml` is what `tilesim preset` prints for it.
+const DEFAULT_PRESET: (&str, &str) =
+    ("transmuter", "# The Transmuter of the AFPS paper. Every other machine starts from it.\nversion = 1");
+
+/// Each one's name and text.
 pub const PRESETS: &[(&str, &str)] = presets![
-    "transmuter",
     "gem5-minor",
     "gem5-simple",
     "private-l1",
@@ -32,21 +38,22 @@ pub struct Setting {
     pub place: String,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Settings {
-    /// Every key once, the most recently set last.
+/// The keys that were set. All others have their defaults.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overrides {
+    known: Vec<&'static str>,
+    /// Each key once, the most recently set last.
     all: Vec<Setting>,
     /// Those that were read.
     pub files: Vec<PathBuf>,
 }
 
-impl Settings {
-    /// `name` is a preset or a file.
-    pub fn load(name: &str) -> Result<Self> {
-        let (base, text) = PRESETS[0];
-        let mut settings = Self { all: Layer::parse(text, &format!("preset {base}"))?.settings, files: Vec::new() };
-        settings.apply(name, Path::new(""), MOST_LAYERS)?;
-        Ok(settings)
+impl Overrides {
+    /// `name` is a preset or a file, which may set `keys`.
+    pub fn load(name: &str, keys: &'static [Key]) -> Result<Self> {
+        let mut overrides = Self { known: keys.iter().map(|key| key.name.as_str()).collect(), ..Self::default() };
+        overrides.apply(name, Path::new(""), MOST_LAYERS)?;
+        Ok(overrides)
     }
 
     fn apply(&mut self, name: &str, folder: &Path, layers_left: usize) -> Result<()> {
@@ -82,27 +89,27 @@ impl Settings {
     }
 
     fn replace(&mut self, setting: Setting) -> Result<()> {
-        let Some(old) = self.all.iter().position(|old| old.key == setting.key) else {
-            return Err(unknown("key", &setting.key, self.all.iter().map(|known| known.key.as_str())).at(setting.place));
-        };
-        self.all.remove(old);
+        if !self.known.contains(&setting.key.as_str()) {
+            return Err(unknown("key", &setting.key, self.known.iter().copied()).at(setting.place));
+        }
+        self.all.retain(|old| old.key != setting.key);
         self.all.push(setting);
         Ok(())
     }
 
-    /// Reads `key` through `parse`, whose error gets the place and the key.
-    pub fn get<T>(&self, key: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-        let setting = self.latest(&[key]);
-        parse(&setting.value).map_err(|error| error.at(key).at(&setting.place))
+    pub fn value(&self, key: &str) -> Option<&str> {
+        self.all.iter().find(|setting| setting.key == key).map(|setting| setting.value.as_str())
     }
 
     /// Blames keys that do not fit together on the one that was set last.
     pub fn blame(&self, keys: &[&str], error: Error) -> Error {
-        error.at(&self.latest(keys).place)
+        error.at(self.place(keys))
     }
 
-    pub fn latest(&self, keys: &[&str]) -> &Setting {
-        self.all.iter().rfind(|setting| keys.contains(&setting.key.as_str())).expect("the first preset lists every key")
+    /// Where the last of `keys` was set.
+    pub fn place(&self, keys: &[&str]) -> &str {
+        let latest = self.all.iter().rfind(|setting| keys.contains(&setting.key.as_str()));
+        latest.map_or("the default machine", |setting| &setting.place)
     }
 }
 

@@ -1,8 +1,10 @@
 //! Energy and area: a count times a unit cost for each component.
 
+mod activity;
+
 use serde::Serialize;
 
-use super::{CacheConfig, Config, Counts, Prefetcher};
+use super::{CacheConfig, Config, Counts, Prefetcher, Provenance};
 use crate::program::WORD;
 
 /// An estimate in joules or in mm², and what it is made of.
@@ -14,13 +16,13 @@ pub struct Estimate {
     /// The share of the total whose unit costs are assumptions or the user's own, from 0 to 1.
     pub assumed_share: f64,
     /// Those that cost anything.
-    pub items: Vec<Item>,
+    pub items: Vec<CostItem>,
 }
 
 /// One component of an [`Estimate`].
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Item {
+pub struct CostItem {
     /// What is counted.
     pub component: String,
     /// How much of it there is.
@@ -30,26 +32,23 @@ pub struct Item {
     /// Its value.
     pub unit_cost: f64,
     /// Where that comes from.
-    pub source: Source,
+    pub source: Provenance,
     /// Count times unit cost, in joules or mm².
     pub amount: f64,
 }
 
-/// Where a value comes from.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Source {
-    /// A publication, a tool, or the place where the user set it.
-    pub text: String,
-    /// Whether it has no published source.
-    pub is_assumed: bool,
+/// A key under `energy` or `area`, and its value.
+macro_rules! cost {
+    ($config:ident.$table:ident.$key:ident) => {
+        (concat!(stringify!($table), ".", stringify!($key)), $config.$table.$key)
+    };
 }
 
 /// Collects items.
-struct Bill<'a>(&'a Config, Vec<Item>);
+struct Breakdown<'a>(&'a Config, Vec<CostItem>);
 
-impl Bill<'_> {
-    fn add(&mut self, component: impl Into<String>, count: f64, key: &str, unit_cost: f64) {
+impl Breakdown<'_> {
+    fn add(&mut self, component: impl Into<String>, count: f64, (key, unit_cost): (&str, f64)) {
         let scale = match key.rsplit('_').next() {
             Some("pj") => 1e-12,
             Some("um2") => 1e-6,
@@ -58,15 +57,15 @@ impl Bill<'_> {
         };
         let (component, amount) = (component.into(), count * unit_cost * scale);
         if amount > 0.0 {
-            self.1.push(Item { component, count, key: key.into(), unit_cost, source: self.0.source_of(key), amount });
+            self.1.push(CostItem {
+                component,
+                count,
+                key: key.into(),
+                unit_cost,
+                source: self.0.provenance(key),
+                amount,
+            });
         }
-    }
-
-    /// Adds an item whose key is under `energy` or `area`.
-    fn add_listed(&mut self, component: &str, count: f64, key: &str) {
-        let (table, name) = key.split_once('.').unwrap_or_default();
-        let costs = if table == "energy" { &self.0.energy } else { &self.0.area };
-        self.add(component, count, key, costs.get(name).expect("the first preset lists every key"));
     }
 
     fn total(self) -> Estimate {
@@ -89,84 +88,87 @@ impl Config {
 
     /// The same, item by item.
     pub fn area_estimate(&self) -> Estimate {
-        let mut bill = self.logic_area();
+        let mut breakdown = self.logic_area();
         for cache in [self.l1, self.l2] {
             let level = cache.level.name;
-            bill.add(
+            breakdown.add(
                 format!("{} banks", level.to_uppercase()),
                 banks_of(&cache),
-                &format!("{level}.area_mm2"),
-                cache.area_mm2,
+                (&format!("{level}.area_mm2"), cache.area_mm2),
             );
         }
-        bill.total()
+        breakdown.total()
     }
 
     /// The energy of a job with these `counts`, in joules. The whole chip leaks meanwhile, in use or not.
     pub fn energy_estimate(&self, counts: &Counts) -> Estimate {
-        let (mut bill, activity, seconds) = (Bill(self, Vec::new()), counts.activity, self.seconds(counts.cycles));
+        let (mut breakdown, activity, seconds) =
+            (Breakdown(self, Vec::new()), counts.activity, self.seconds(counts.cycles));
         let [l1_ports, l2_ports] = self.crossbars().map(|crossbar| (crossbar.inputs + crossbar.outputs) as u64);
         for (component, count, key) in [
-            ("instructions", counts.instructions, "energy.instruction_pj"),
-            ("integer operations", activity.int, "energy.int_pj"),
-            ("integer multiplications", activity.int_mul, "energy.int_mul_pj"),
-            ("float additions", activity.float_add, "energy.float_add_pj"),
-            ("float multiplications", activity.float_mul, "energy.float_mul_pj"),
-            ("float divisions", activity.float_div, "energy.float_div_pj"),
-            ("queue, stack and sync words", activity.words, "energy.word_pj"),
-            ("L1 crossbars (bits × ports)", activity.l1_crossbar_bits * l1_ports, "energy.crossbar_pj"),
-            ("L2 crossbar (bits × ports)", activity.l2_crossbar_bits * l2_ports, "energy.crossbar_pj"),
+            ("instructions", counts.instructions, cost!(self.energy.instruction_pj)),
+            ("integer operations", activity.int, cost!(self.energy.int_pj)),
+            ("integer multiplications", activity.int_mul, cost!(self.energy.int_mul_pj)),
+            ("float additions", activity.float_add, cost!(self.energy.float_add_pj)),
+            ("float multiplications", activity.float_mul, cost!(self.energy.float_mul_pj)),
+            ("float divisions", activity.float_div, cost!(self.energy.float_div_pj)),
+            ("queue, stack and sync words", activity.words, cost!(self.energy.word_pj)),
+            ("L1 crossbars (bits × ports)", activity.l1_crossbar_bits * l1_ports, cost!(self.energy.crossbar_pj)),
+            ("L2 crossbar (bits × ports)", activity.l2_crossbar_bits * l2_ports, cost!(self.energy.crossbar_pj)),
             (
                 "memory (bits)",
                 (counts.memory.reads + counts.memory.writes) * 8 * self.line_size as u64,
-                "energy.memory_pj",
+                cost!(self.energy.memory_pj),
             ),
         ] {
-            bill.add_listed(component, count as f64, key);
+            breakdown.add(component, count as f64, key);
         }
         for (cache, reads, writes) in
             [(self.l1, activity.l1_reads, activity.l1_writes), (self.l2, activity.l2_reads, activity.l2_writes)]
         {
             let (level, name) = (cache.level.name, cache.level.name.to_uppercase());
-            bill.add(format!("{name} reads"), reads as f64, &format!("{level}.read_pj"), cache.read_pj);
-            bill.add(format!("{name} writes"), writes as f64, &format!("{level}.write_pj"), cache.write_pj);
+            breakdown.add(format!("{name} reads"), reads as f64, (&format!("{level}.read_pj"), cache.read_pj));
+            breakdown.add(format!("{name} writes"), writes as f64, (&format!("{level}.write_pj"), cache.write_pj));
             let bank_seconds = banks_of(&cache) * seconds;
-            bill.add(
+            breakdown.add(
                 format!("{name} leakage (banks × s)"),
                 bank_seconds,
-                &format!("{level}.leakage_mw"),
-                cache.leakage_mw,
+                (&format!("{level}.leakage_mw"), cache.leakage_mw),
             );
         }
-        bill.add_listed("other leakage (mm² × s)", self.logic_area().total().total * seconds, "energy.leakage_mw");
-        bill.total()
+        breakdown.add(
+            "other leakage (mm² × s)",
+            self.logic_area().total().total * seconds,
+            cost!(self.energy.leakage_mw),
+        );
+        breakdown.total()
     }
 
     /// All but the banks.
-    fn logic_area(&self) -> Bill<'_> {
+    fn logic_area(&self) -> Breakdown<'_> {
         const ADDRESS_BITS: usize = 64;
-        let (mut bill, gpes, cores) = (Bill(self, Vec::new()), self.gpes(), self.gpes() + self.tiles);
+        let (mut breakdown, gpes, cores) = (Breakdown(self, Vec::new()), self.gpes(), self.gpes() + self.tiles);
         let [l1_points, l2_points] = self.crossbars().map(|bar| bar.copies * bar.inputs * bar.outputs * bar.width);
         let mshrs = self.tiles * self.l1.banks * self.l1.mshrs + self.l2.banks * self.l2.mshrs;
         // We assume that a stride table has 16 entries of two addresses, and that a bank notes each line it looks ahead to.
         let strides = cores * 32 * self.l1.degree_of(Prefetcher::Stride).min(1) as usize;
         let next_lines = self.tiles * self.l1.banks * self.l1.degree_of(Prefetcher::NextLine) as usize;
         for (component, count, key) in [
-            ("cores", cores, "area.core_um2"),
-            ("integer adders", cores, "area.int_um2"),
-            ("integer multipliers", cores, "area.int_mul_um2"),
-            ("float adders", gpes, "area.float_add_um2"),
-            ("float multipliers", gpes, "area.float_mul_um2"),
-            ("L1 crossbars (crosspoints)", l1_points, "area.crosspoint_um2"),
-            ("L2 crossbar (crosspoints)", l2_points, "area.crosspoint_um2"),
-            ("queues (bits)", 2 * gpes * self.queue.depth * 8 * WORD, "area.buffer_um2"),
-            ("MSHRs (bits)", mshrs * ADDRESS_BITS, "area.buffer_um2"),
-            ("prefetchers (bits)", (strides + next_lines) * ADDRESS_BITS, "area.buffer_um2"),
-            ("memory controllers", self.memory.channels, "area.channel_um2"),
+            ("cores", cores, cost!(self.area.core_um2)),
+            ("integer adders", cores, cost!(self.area.int_um2)),
+            ("integer multipliers", cores, cost!(self.area.int_mul_um2)),
+            ("float adders", gpes, cost!(self.area.float_add_um2)),
+            ("float multipliers", gpes, cost!(self.area.float_mul_um2)),
+            ("L1 crossbars (crosspoints)", l1_points, cost!(self.area.crosspoint_um2)),
+            ("L2 crossbar (crosspoints)", l2_points, cost!(self.area.crosspoint_um2)),
+            ("queues (bits)", 2 * gpes * self.queue.depth * 8 * WORD, cost!(self.area.buffer_um2)),
+            ("MSHRs (bits)", mshrs * ADDRESS_BITS, cost!(self.area.buffer_um2)),
+            ("prefetchers (bits)", (strides + next_lines) * ADDRESS_BITS, cost!(self.area.buffer_um2)),
+            ("memory controllers", self.memory.channels, cost!(self.area.channel_um2)),
         ] {
-            bill.add_listed(component, count as f64, key);
+            breakdown.add(component, count as f64, key);
         }
-        bill
+        breakdown
     }
 
     /// Before L1 and before L2. A private L2 has a small one in each tile.
