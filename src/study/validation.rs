@@ -96,9 +96,15 @@ impl Reference {
 
     /// The machine that it ran on, with cores of the kind `core`.
     pub fn machine(&self, core: &str) -> Result<Config> {
+        Config::load(&format!("gem5-{core}"), &self.settings())
+    }
+
+    /// How its machine differs from the preset, each as `KEY=VALUE`.
+    pub fn settings(&self) -> Vec<String> {
         let keys = [
             ("tiles", "tiles"),
             ("gpes_per_tile", "gpes"),
+            ("l1.mode", "l1_mode"),
             ("l1.banks", "l1_banks"),
             ("l1.bank_size", "l1_bank_bytes"),
             ("l1.ways", "l1_ways"),
@@ -108,7 +114,7 @@ impl Reference {
             ("memory.latency_ns", "memory_ns"),
             ("memory.channel_gb_s", "memory_gb_s"),
         ];
-        Config::load(&format!("gem5-{core}"), &keys.map(|(key, column)| format!("{key}={}", self.text(column))))
+        keys.iter().filter_map(|&(key, column)| Some(format!("{key}={}", self.0.get(column)?))).collect()
     }
 
     /// Compares our counts for the job with gem5's.

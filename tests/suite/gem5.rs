@@ -6,7 +6,7 @@ use tilesim::study::validation::{Check, Errors, Reference, check_kernels, genera
 use crate::support::{Touch, play};
 
 /// Holds the errors to the row of the table in the docs that starts with `rows`.
-fn assert_as_documented(rows: &str, checks: &[Check]) {
+pub fn assert_as_documented(rows: &str, checks: &[Check]) {
     for Check { job, gem5_cycles, cycle_error, hit_rate_error, .. } in checks {
         println!("{job:42} {gem5_cycles:>8} cycles in gem5 {cycle_error:+6.2}%, L1 hit rate {hit_rate_error:+.3}");
     }

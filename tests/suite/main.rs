@@ -12,6 +12,7 @@ mod machine;
 mod model;
 mod outputs;
 mod plain;
+mod programs;
 mod replay;
 mod report;
 mod support;

@@ -1,0 +1,3 @@
+//! RISC-V programs: the instruction set, Linux processes, and their timing beside gem5's.
+
+pub mod reference;

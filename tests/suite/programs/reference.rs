@@ -1,0 +1,59 @@
+//! The rows of `tests/reference/programs.csv`, run with the binary that gem5 ran.
+
+use std::process::Command;
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use tilesim::machine::Config;
+use tilesim::process::{Executable, Options};
+use tilesim::study::validation::{Check, Reference};
+use tilesim::study::{Execution, Instruments, ProgramJob, exec};
+
+use crate::gem5::assert_as_documented;
+use crate::support::Scratch;
+
+/// Built as `tests/reference/gem5/measure_programs.py` builds it.
+static PROGRAM: LazyLock<Executable> = LazyLock::new(|| {
+    let scratch = Scratch::new();
+    let flags = "-O2 -march=rv64imafd -mabi=lp64d -static -pthread -fno-math-errno tests/reference/programs/programs.c";
+    let mut compiler = Command::new("riscv64-linux-gnu-gcc");
+    assert!(compiler.args(flags.split(' ')).arg("-o").arg(scratch.path("program")).status().unwrap().success());
+    Executable::read(&scratch.path("program")).unwrap()
+});
+
+/// The rows for `simple` or `minor` cores, with a `shared` or a `coherent` L1.
+pub fn rows(core: &str, l1_mode: &str) -> Vec<Reference> {
+    let mut rows = Reference::all(include_str!("../../reference/programs.csv"));
+    rows.retain(|row| row.text("core") == core && row.text("l1_mode") == l1_mode);
+    assert!(!rows.is_empty());
+    rows
+}
+
+/// Runs a row, with `changes` to the keys of its machine, and holds it to its checksum.
+pub fn run_row(row: &Reference, changes: &str, options: Options) -> Execution {
+    let settings = [row.settings(), changes.split_whitespace().map(String::from).collect()].concat();
+    let config = Config::load(&format!("gem5-{}", row.text("core")), &settings).unwrap();
+    let arguments = ["workload", "size", "gpes"].map(|column| row.text(column).into()).into();
+    let job = ProgramJob { executable: PROGRAM.clone(), options: Options { arguments, ..options }, is_timed: true };
+    let execution = exec(Instruments::default(), &config, config.gpes(), &job, &()).unwrap();
+    assert_eq!((execution.exit_code, execution.stdout.trim()), (0, row.text("checksum")), "{}", name_of(row));
+    execution
+}
+
+/// Compares each of those [`rows`] with gem5, after `changes` to the keys of its machine.
+pub fn check_rows(core: &str, l1_mode: &str, changes: &str) -> Vec<Check> {
+    let check = |row: &Reference| row.check(name_of(row), &run_row(row, changes, Options::default()).cost.total.counts);
+    rows(core, l1_mode).par_iter().with_max_len(1).map(check).collect()
+}
+
+fn name_of(row: &Reference) -> String {
+    format!("{} {} on {}", row.text("workload"), row.text("size"), row.text("gpes"))
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V"]
+fn programs_on_simple_cores_match_gem5() {
+    let checks = check_rows("simple", "shared", "");
+    assert_eq!(checks.len(), 17);
+    assert_as_documented("17 runs of a Linux program", &checks);
+}
