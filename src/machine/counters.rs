@@ -146,9 +146,9 @@ counts! {
 }
 
 counts! {
-    /// What became of the lines that L1 fetched ahead. The last three add up to the first.
+    /// What became of the lines that a level fetched ahead. Each one that was issued is useful, late or useless.
     Prefetches {
-        /// Lines asked of L2.
+        /// Lines asked of the level below.
         issued: u64,
         /// They were there when they were first wanted.
         useful: u64,
@@ -156,6 +156,8 @@ counts! {
         late: u64,
         /// They were not wanted before they were evicted or the kernel ended.
         useless: u64,
+        /// Lines that were never issued, because newer ones pushed them out of a full queue.
+        dropped: u64,
     }
 }
 
@@ -206,6 +208,8 @@ counts! {
         memory: MemoryCounts,
         /// Into L1.
         prefetches: Prefetches,
+        /// Into L2.
+        l2_prefetches: Prefetches,
         /// For the energy estimate.
         activity: Activity,
     }

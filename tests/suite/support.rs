@@ -55,7 +55,7 @@ pub fn random_machine(random: &mut Random) -> (Config, usize) {
     let (tiles, gpes_per_tile) = (random.random_range(1..=5), random.random_range(1..=9));
     let mut keys =
         format!("tiles={tiles} gpes_per_tile={gpes_per_tile} l2.banks={}", tiles * random.random_range(1..3));
-    let choices: [(&str, &[&str]); 17] = [
+    let choices: [(&str, &[&str]); 20] = [
         ("core.model", &["simple", "pipelined"]),
         ("line_size", &["16", "64", "64", "128"]),
         ("l1.mode", &["shared", "shared", "private", "scratchpad", "perfect", "off"]),
@@ -64,7 +64,10 @@ pub fn random_machine(random: &mut Random) -> (Config, usize) {
         ("l2.bank_size", &["1KiB", "16KiB"]),
         ("l1.ways", &["1", "2", "3"]),
         ("l1.mapping", &["interleaved", "xor"]),
-        ("l1.replacement", &["lru", "fifo", "random"]),
+        ("l1.replacement", &["lru", "fifo", "random", "tree-plru", "srrip"]),
+        ("l2.replacement", &["lru", "srrip"]),
+        ("l2.prefetcher", &["none", "none", "next-line", "stride"]),
+        ("l1.prefetch_queue", &["1", "32"]),
         ("l1.prefetcher", &["none", "none", "next-line", "stride"]),
         ("l1.ports", &["1", "1", "2"]),
         ("l2.ports", &["1", "3"]),

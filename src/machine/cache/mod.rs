@@ -5,14 +5,15 @@
 
 mod arbiter;
 mod bank;
-mod stride;
+pub mod prefetch;
+pub mod replacement;
 mod tags;
 
 use arbiter::PortArbiter;
 use bank::Bank;
 pub use bank::Offer;
+use prefetch::{Found, PrefetchUnit};
 use rustc_hash::FxHashSet;
-pub use stride::StrideTable;
 use tags::Tags;
 pub use tags::{Line, SetIndex, Slot, SlotId};
 
@@ -42,12 +43,21 @@ pub struct Hit {
 #[derive(Clone, Copy)]
 pub enum Lookup {
     Hit(Hit),
-    /// Its line is on its way; for a prefetch alone, if `was_prefetched`.
-    Merged {
-        was_prefetched: bool,
-    },
+    /// Its line is on its way.
+    Merged,
     /// The caller must fetch the line.
     Miss,
+}
+
+impl Lookup {
+    #[inline(always)]
+    pub fn found(self) -> Found {
+        match self {
+            Self::Hit(Hit { was_prefetched: false, .. }) => Found::Line,
+            Self::Hit(_) => Found::PrefetchedLine,
+            Self::Merged | Self::Miss => Found::Nothing,
+        }
+    }
 }
 
 pub struct Fill {
@@ -73,6 +83,7 @@ pub struct CacheLevel<T> {
     pub ports: PortArbiter,
     pub counts: CacheCounts,
     pub prefetches: Prefetches,
+    pub prefetch_unit: Option<PrefetchUnit>,
     pub watch: Option<Box<LevelWatch>>,
     /// How long a read and a write hold a port.
     pub port_cycles: [Cycle; 2],
@@ -90,6 +101,7 @@ impl<T: Copy> CacheLevel<T> {
             ports: PortArbiter::new(caches * cache.banks_per_cache(), cache.ports),
             counts: CacheCounts::default(),
             prefetches: Prefetches::default(),
+            prefetch_unit: PrefetchUnit::new(config, cache, caches),
             watch: watch.map(|watch| watch.restarted(caches, cache, config.line_size)),
             port_cycles: [cache.read_cycles, cache.write_cycles],
             banks: (0..caches * cache.banks_per_cache()).map(|_| Bank::new(cache.mshrs)).collect(),
@@ -115,10 +127,10 @@ impl<T: Copy> CacheLevel<T> {
         // Only a cache has a line to share.
         let last = bank.waiters.iter().rfind(|waiter| waiter.line == set.line).filter(|_| self.config.mode.is_cache());
         let lookup = if let Some(last) = last {
-            let was_prefetched = last.from.is_none() && !last.writes;
+            let was_prefetched = last.from.is_none();
             self.counts.merged += 1;
             self.prefetches.late += u64::from(was_prefetched);
-            Lookup::Merged { was_prefetched }
+            Lookup::Merged
         } else {
             bank.free_mshrs -= 1;
             if bank.free_mshrs == 0 {
@@ -132,17 +144,17 @@ impl<T: Copy> CacheLevel<T> {
         lookup
     }
 
-    /// Takes an MSHR for a line that is neither here nor on its way, unless it is the last. The caller must fetch it.
-    pub fn prefetch(&mut self, set: SetIndex) -> bool {
-        let bank = &mut self.banks[usize::from(set.bank)];
-        let is_new = self.tags.find(set).is_none() && bank.waiters.iter().all(|waiter| waiter.line != set.line);
-        let goes = is_new && self.ports.is_open(set.bank) && bank.free_mshrs > 1;
-        if goes {
-            bank.free_mshrs -= 1;
-            bank.waiters.push(Waiter { line: set.line, writes: false, from: None });
-            self.prefetches.issued += 1;
+    /// Whether it has a prefetcher that must see every access.
+    pub fn prefetcher_needs_hits(&self) -> bool {
+        self.prefetch_unit.as_ref().is_some_and(|unit| unit.needs_hits)
+    }
+
+    /// What has become of its prefetches since the last call.
+    pub fn take_prefetches(&mut self) -> Prefetches {
+        if self.prefetches.issued > 0 {
+            self.prefetches.useless += self.tags.give_up_on_unused();
         }
-        goes
+        std::mem::take(&mut self.prefetches)
     }
 
     /// Takes a whole dirty line from above, with no fetch. Returns the dirty line that has to go further, if any.
@@ -156,7 +168,7 @@ impl<T: Copy> CacheLevel<T> {
         }
         let waiters = &mut self.banks[usize::from(set.bank)].waiters;
         if let Some(slot) = self.tags.find(set) {
-            self.tags.touch(slot, true);
+            self.prefetches.useless += u64::from(self.tags.touch(slot, true));
         } else if let Some(waiter) = waiters.iter_mut().find(|waiter| waiter.line == set.line) {
             waiter.writes = true;
         } else {
@@ -232,7 +244,9 @@ impl<T: Copy> CacheLevel<T> {
     /// Also returns the dirty line that has to make room, if any.
     #[inline(always)]
     fn install(&mut self, set: SetIndex, is_dirty: bool, is_unused: bool) -> (SlotId, Option<Line>) {
-        let (slot, victim) = self.tags.install(set, is_dirty, is_unused);
+        // A write-back has overtaken the prefetch of a dirty line.
+        self.prefetches.useless += u64::from(is_unused && is_dirty);
+        let (slot, victim) = self.tags.install(set, is_dirty, is_unused && !is_dirty);
         self.counts.evictions += u64::from(victim.is_some());
         (slot, self.count_eviction(victim))
     }

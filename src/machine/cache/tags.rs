@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Mcg;
-
+use super::replacement::{Replacement, ReplacementSetup};
 use crate::machine::divisor::Divisor;
-use crate::machine::{CacheConfig, Config, Mapping, Replacement};
+use crate::machine::{CacheConfig, Config, Mapping};
 
 /// An address divided by the line size.
 pub type Line = u64;
@@ -24,21 +22,35 @@ pub struct SetIndex {
 /// The place of a [`Slot`] among all of its level.
 pub type SlotId = u32;
 
-/// A way of a set.
-#[derive(Clone, Copy)]
+/// A way of a set, and the line in it.
+#[derive(Clone, Copy, Debug)]
 pub struct Slot {
-    pub line: Line,
-    /// When it was last used, by the level's count of uses; 0 if it is empty.
-    pub last_use: u64,
-    /// When its line came.
+    pub(crate) line: Line,
+    pub(crate) last_use: u64,
     arrival: u64,
-    pub bank: u16,
+    pub(crate) bank: u16,
     /// Whether a load, and whether a store, leaves all but `last_use` as it is. Neither does for a prefetched line
     /// that has not been used, and a store does not for a clean one.
-    pub is_settled: [bool; 2],
+    pub(crate) is_settled: [bool; 2],
 }
 
 impl Slot {
+    /// Its line's address, divided by the line size.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// When its line was last used, by the level's count of uses.
+    pub fn last_use(&self) -> u64 {
+        self.last_use
+    }
+
+    /// When its line came, by the same count.
+    pub fn arrival(&self) -> u64 {
+        self.arrival
+    }
+
+    /// Whether its line would have to be written back.
     pub fn is_dirty(&self) -> bool {
         self.is_settled[1]
     }
@@ -51,30 +63,61 @@ impl Slot {
 
 const EMPTY: Slot = Slot { line: NO_LINE, last_use: 0, arrival: 0, bank: 0, is_settled: [true, false] };
 
+/// A level's replacement policy, told of slots by their sets and ways.
+pub struct Policy {
+    replacement: Box<dyn Replacement>,
+    pub needs_notice: bool,
+    ways: Divisor,
+}
+
+impl Policy {
+    #[inline(always)]
+    pub fn on_hit(&mut self, slot: SlotId) {
+        if self.needs_notice {
+            let (set, way) = self.ways.divide(slot.into());
+            self.replacement.on_hit(set as usize, way as usize);
+        }
+    }
+
+    /// The way for a new line among `ways`, which start at `first_slot`.
+    #[inline(always)]
+    fn place(&mut self, first_slot: SlotId, ways: &[Slot]) -> usize {
+        let set = self.ways.divide(first_slot.into()).0 as usize;
+        let empty = ways.iter().position(|slot| slot.line == NO_LINE);
+        let way = empty.unwrap_or_else(|| self.replacement.victim(set, ways));
+        assert!(way < ways.len(), "the replacement policy chose way {way} of {}", ways.len());
+        if self.needs_notice {
+            self.replacement.on_fill(set, way);
+        }
+        way
+    }
+}
+
 /// Several like caches, each with banks of sets of ways.
 pub struct Tags {
     mapping: Mapping,
-    replacement: Replacement,
+    pub policy: Policy,
     banks: Divisor,
     sets: Divisor,
     ways: usize,
     pub slots: Box<[Slot]>,
     /// Rises with every use, and so orders them.
     pub uses: u64,
-    random: Pcg64Mcg,
 }
 
 impl Tags {
     pub fn new(config: &Config, cache: &CacheConfig, caches: usize) -> Self {
+        let (slots, ways) = (caches * cache.capacity() / config.line_size, cache.ways);
+        let replacement =
+            (cache.replacement)(&ReplacementSetup { sets: slots / ways, ways, seed: config.replacement_seed });
         Self {
             mapping: cache.mapping,
-            replacement: cache.replacement,
+            policy: Policy { needs_notice: replacement.needs_notice(), replacement, ways: Divisor(ways as u64) },
             banks: Divisor(cache.banks_per_cache() as u64),
             sets: Divisor((cache.bank_size / config.line_size / cache.ways) as u64),
-            ways: cache.ways,
-            slots: vec![EMPTY; caches * cache.capacity() / config.line_size].into(),
+            ways,
+            slots: vec![EMPTY; slots].into(),
             uses: 0,
-            random: Pcg64Mcg::seed_from_u64(config.replacement_seed),
         }
     }
 
@@ -111,6 +154,7 @@ impl Tags {
     #[inline(always)]
     pub fn touch(&mut self, slot: SlotId, writes: bool) -> bool {
         self.uses += 1;
+        self.policy.on_hit(slot);
         let slot = &mut self.slots[slot as usize];
         let was_unused = slot.is_unused();
         (slot.last_use, slot.is_settled) = (self.uses, [true, slot.is_dirty() || writes]);
@@ -120,13 +164,7 @@ impl Tags {
     /// Puts a line in an empty slot of its set, or else in place of the one that the policy names, which it returns.
     #[inline(always)]
     pub fn install(&mut self, set: SetIndex, is_dirty: bool, is_unused: bool) -> (SlotId, Option<Slot>) {
-        let ways = self.slots[self.ways_of(set)].iter();
-        let way = match self.replacement {
-            Replacement::Lru => earliest(ways.map(|slot| slot.last_use)),
-            Replacement::Fifo => earliest(ways.map(|slot| slot.arrival)),
-            Replacement::Random => (ways.clone().position(|slot| slot.line == NO_LINE))
-                .unwrap_or_else(|| self.random.random_range(0..self.ways as u32) as usize),
-        };
+        let way = self.policy.place(set.first_slot, &self.slots[self.ways_of(set)]);
         self.uses += 1;
         let (slot, now) = (set.first_slot + way as u32, self.uses);
         let new =
@@ -164,15 +202,4 @@ impl Tags {
     fn ways_of(&self, set: SetIndex) -> Range<usize> {
         set.first_slot as usize..set.first_slot as usize + self.ways
     }
-}
-
-/// The position of the first of the smallest `times`.
-#[inline(always)]
-fn earliest(times: impl Iterator<Item = u64>) -> usize {
-    let (mut first, mut least) = (0, u64::MAX);
-    for (way, time) in times.enumerate() {
-        first = std::hint::select_unpredictable(time < least, way, first);
-        least = least.min(time);
-    }
-    first
 }

@@ -2,10 +2,11 @@
 
 use super::costs::COST;
 use super::overrides::Overrides;
-use super::values::{Bytes, Optional, OrAuto, is_auto};
+use super::values::{Bytes, OrAuto, PartNames, is_auto};
 use super::{MOST_CYCLES, sram};
 use crate::Result;
 use crate::error::mistake;
+use crate::machine::{PrefetcherBuilder, Registered, ReplacementBuilder};
 use crate::program::{Cycle, Mode};
 
 const MOST_BANKS: usize = 1 << 16;
@@ -21,7 +22,7 @@ keys! {
         bank_size: usize = "4KiB", Bytes(level.line_size..=MOST_LINES * level.line_size), PAPER, "Bytes, or a number with KiB or MiB.";
         ways: usize = 4, 1..=1 << 16, ASSUMED, "Lines in a set.";
         mapping: Mapping = "interleaved", Mapping::NAMES, ASSUMED, "From a line to its bank and set.";
-        replacement: Replacement = "lru", Replacement::NAMES, ASSUMED, "Which line of a full set is evicted.";
+        replacement: Registered<ReplacementBuilder> = "lru", PartNames, ASSUMED, "Which line of a full set is evicted.";
         ports: usize = 1, 1..=64, ASSUMED, "Requests that a bank serves at once.";
         mshrs: usize = 8, 1..=1 << 12, ASSUMED, "Misses under way, per bank. With all of them busy, it accepts nothing.";
         latency: Cycle = "auto", OrAuto(1..=MOST_CYCLES), CACTI, "Of a bank; \"auto\" is its access time, rounded up to whole cycles.";
@@ -29,10 +30,9 @@ keys! {
         read_cycles: Cycle = 1, 0..=MOST_CYCLES, GEM5, "How long a load, or in L2 a request for a line, holds a port.";
         write_cycles: Cycle = 2 | 5, 0..=MOST_CYCLES, GEM5, "How long a store, or in L2 a write-back, holds it.";
         fill_cycles: Cycle = 5 | 2, 0..=MOST_CYCLES, GEM5, "How long an arriving line holds the bank's return path.";
-        #[serde(skip_serializing_if = "Option::is_none")]
-        prefetcher: Option<Prefetcher> = "none" | _, Optional(Prefetcher::NAMES), ASSUMED, "What fetches lines before they are asked for.";
-        #[serde(skip_serializing_if = "Option::is_none")]
-        prefetch_degree: Option<u64> = 2 | _, Optional(1..=64), ASSUMED, "Lines that it fetches ahead.";
+        prefetcher: Registered<PrefetcherBuilder> = "none", PartNames, ASSUMED, "What fetches lines before they are asked for.";
+        prefetch_degree: u64 = 2, 1..=64, ASSUMED, "Lines that it fetches ahead.";
+        prefetch_queue: usize = 32, 1..=1 << 10, GEM5, "Prefetches that can wait at a bank. A full queue drops its oldest.";
         read_pj: f64 = "auto", OrAuto(COST), CACTI, "Energy to read 32 bits of a bank in L1, and 128 in L2.";
         write_pj: f64 = "auto", OrAuto(COST), CACTI, "Energy to write them.";
         leakage_mw: f64 = "auto", OrAuto(COST), CACTI, "Of a bank.";
@@ -47,24 +47,6 @@ choices! {
         Interleaved = "interleaved",
         /// Line n is in bank `(n ^ (n / sets)) % banks`, set `n % sets`.
         Xor = "xor",
-    }
-    /// Which line of a full set has to go.
-    Replacement {
-        /// The one that was used longest ago.
-        Lru = "lru",
-        /// The one that arrived first.
-        Fifo = "fifo",
-        /// Any, by a seeded draw.
-        Random = "random",
-    }
-    /// What fetches lines into L1 before they are asked for.
-    Prefetcher {
-        /// Nothing.
-        None = "none",
-        /// Fetches the lines after one that missed, and after a prefetched one on its first use.
-        NextLine = "next-line",
-        /// Follows each load or store instruction whose address has taken the same step twice.
-        Stride = "stride",
     }
 }
 
@@ -108,14 +90,14 @@ impl CacheConfig {
         if self.mode.is_divided() { self.banks / self.level.users } else { self.banks }
     }
 
-    /// The bytes that they hold.
-    pub fn capacity(&self) -> usize {
-        self.banks_per_cache() * self.bank_size
+    /// The caches on the chip, each with so many banks.
+    pub fn caches(&self) -> usize {
+        self.level.copies * self.banks / self.banks_per_cache()
     }
 
-    /// How many lines ahead `prefetcher` fetches here; 0 unless it is the one in use.
-    pub(crate) fn degree_of(&self, prefetcher: Prefetcher) -> u64 {
-        self.prefetch_degree.filter(|_| self.prefetcher == Some(prefetcher) && self.mode.is_cache()).unwrap_or(0)
+    /// The bytes that one of them holds.
+    pub fn capacity(&self) -> usize {
+        self.banks_per_cache() * self.bank_size
     }
 
     /// A bank's figures, and whether the table of banks has its shape.

@@ -56,9 +56,6 @@ impl<'a> TableReader<'a> {
     ) -> Result<T> {
         let name = format!("{}{name}", self.prefix);
         let default = if self.prefix == "l2." { defaults[defaults.len() - 1] } else { defaults[0] };
-        if default == "_" {
-            return Ok(values.absent().expect("a key that L2 lacks is optional"));
-        }
         let text = self.overrides.value(&name).unwrap_or(default.trim_matches('"'));
         let value = values.parse(text).map_err(|error| self.overrides.blame(&[&name], error.at(&name)));
         if let Some(listing) = self.listing {

@@ -19,7 +19,7 @@ use std::sync::{Arc, LazyLock};
 
 pub use self::core::{CoreConfig, CoreModel};
 use cache::LevelLayout;
-pub use cache::{CacheConfig, Mapping, Prefetcher, Replacement};
+pub use cache::{CacheConfig, Mapping};
 pub use costs::{AreaCosts, EnergyCosts};
 use keys::{Key, TableReader};
 pub use memory::MemoryConfig;

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::Result;
 use crate::error::{choose, mistake, require};
+use crate::machine::{Part, Registered};
 
 /// The values that a key takes.
 pub trait Values<T> {
@@ -11,11 +12,6 @@ pub trait Values<T> {
 
     /// What follows "takes" in the manual.
     fn describe(&self) -> String;
-
-    /// The field's value in a table that lacks the key.
-    fn absent(&self) -> Option<T> {
-        None
-    }
 }
 
 macro_rules! ranges {
@@ -89,20 +85,16 @@ pub fn is_auto(text: &str) -> bool {
     text.eq_ignore_ascii_case("auto")
 }
 
-/// The values of a key that only some tables have.
-pub struct Optional<V>(pub V);
+/// The names of one kind of part in the registry.
+pub struct PartNames;
 
-impl<T, V: Values<T>> Values<Option<T>> for Optional<V> {
-    fn parse(&self, text: &str) -> Result<Option<T>> {
-        self.0.parse(text).map(Some)
+impl<T: Part + ?Sized> Values<Registered<T>> for PartNames {
+    fn parse(&self, text: &str) -> Result<Registered<T>> {
+        text.parse()
     }
 
     fn describe(&self) -> String {
-        self.0.describe()
-    }
-
-    fn absent(&self) -> Option<Option<T>> {
-        Some(None)
+        T::all().into_iter().map(|part| (part.name(), part)).collect::<Vec<_>>().as_slice().describe()
     }
 }
 

@@ -74,12 +74,12 @@ impl Filter {
         due: Cycle,
     ) -> Next {
         let CacheLevel { tags, ports, port_cycles, config, .. } = l1;
-        let (slots, uses) = (&mut tags.slots[..], &mut tags.uses);
-        if config.ports == 1 {
-            schedule.run(due, cursors, self.server(slots, uses, *port_cycles, ports.single_ports()))
+        let (slots, uses, policy) = (&mut tags.slots[..], &mut tags.uses, &mut tags.policy);
+        if config.ports == 1 && !policy.needs_notice {
+            schedule.run(due, cursors, self.server(slots, uses, *port_cycles, ports.single_ports(), |_| {}))
         } else {
             let hold = |bank, now, cycles| ports.is_open(bank).then(|| ports.hold(bank, now, cycles));
-            schedule.run(due, cursors, self.server(slots, uses, *port_cycles, hold))
+            schedule.run(due, cursors, self.server(slots, uses, *port_cycles, hold, |slot| policy.on_hit(slot)))
         }
     }
 
@@ -91,19 +91,22 @@ impl Filter {
         uses: &mut u64,
         port_cycles: [Cycle; 2],
         mut hold: impl FnMut(u16, Cycle, Cycle) -> Option<Cycle>,
+        mut on_hit: impl FnMut(SlotId),
     ) -> impl FnMut(&mut Cursor, Cycle) -> Option<Cycle> {
         let (filter, mask, line_shift) = (&self.slots[..], self.entries_per_cache - 1, self.line_shift);
         #[inline(always)]
         move |cursor, now| {
             let &[step, next] = cursor.steps.get(cursor.next..)?.first_chunk()?;
             let (kind, line) = (step.action_number(), step.operand >> line_shift);
-            let slot = slots.get_mut(*filter.get(cursor.filter_start + (line as usize & mask))? as usize)?;
+            let id = *filter.get(cursor.filter_start + (line as usize & mask))?;
+            let slot = slots.get_mut(id as usize)?;
             if slot.line != line || !*slot.is_settled.get(kind)? {
                 return None;
             }
             let start = hold(slot.bank, now, port_cycles[kind])?;
             *uses += 1;
             slot.last_use = *uses;
+            on_hit(id);
             cursor.next += 1;
             cursor.hits[kind] += 1;
             cursor.port_waits += start - now;

@@ -1,6 +1,6 @@
 //! What happens at L1 once a request has a port, or a line has arrived.
 
-use super::{Access, Event, Hierarchy, LineRequest};
+use super::{Access, Event, Fetch, Hierarchy, LineRequest};
 use crate::machine::Cause;
 use crate::machine::cache::{Fill, Line, Lookup, Request, SetIndex};
 use crate::program::{Action, ArrayId, Cycle};
@@ -13,25 +13,16 @@ impl Hierarchy {
         if matches!(from.action, Action::Flush | Action::Invalidate | Action::CopyOut) {
             return self.flush(set, from, now);
         }
-        let is_new = match self.l1.look_up(&request) {
-            Lookup::Hit(hit) => {
-                self.answers.push(from.answer(now, Cause::L1, Some(hit.slot)));
-                hit.was_prefetched
-            }
-            Lookup::Merged { was_prefetched } => was_prefetched,
+        let lookup = self.l1.look_up(&request);
+        match lookup {
+            Lookup::Hit(hit) => self.answers.push(from.answer(now, Cause::L1, Some(hit.slot))),
+            Lookup::Merged => {}
             Lookup::Miss => {
-                self.fetch(set, writes && !self.l1.config.mode.is_cache(), array, now);
-                true
+                let fetch = Fetch { above: set, core: from.core, site: from.step.site() };
+                self.fetch(fetch, writes && !self.l1.config.mode.is_cache(), array, now);
             }
-        };
-        self.prefetch_after(&request, is_new, now);
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch_after(&mut self, &Request { set, array, .. }: &Request<Access>, is_new: bool, now: Cycle) {
-        if self.next_lines > 0 && is_new {
-            (1..=self.next_lines).for_each(|ahead| self.prefetch(set.cache.into(), set.line + ahead, array, now));
         }
+        self.prefetch_after(&request, lookup.found(), now);
     }
 
     fn flush(&mut self, set: SetIndex, from: Access, now: Cycle) {
@@ -50,9 +41,9 @@ impl Hierarchy {
 
     /// Asks L2 for a line. Where L1 will not keep it, a store `writes` there.
     #[inline(always)]
-    pub(super) fn fetch(&mut self, above: SetIndex, writes: bool, array: ArrayId, now: Cycle) {
-        let set = self.l2.tags.index(self.l2_of[usize::from(above.cache)], above.line);
-        self.send_to_l2(&Request { set, writes, bypasses: false, array, from: LineRequest::Fetch(above) }, now);
+    pub(super) fn fetch(&mut self, fetch: Fetch, writes: bool, array: ArrayId, now: Cycle) {
+        let set = self.l2.tags.index(self.l2_of[usize::from(fetch.above.cache)], fetch.above.line);
+        self.send_to_l2(&Request { set, writes, bypasses: false, array, from: LineRequest::Fetch(fetch) }, now);
     }
 
     pub(super) fn send_line(&mut self, cache: usize, line: Line, is_dirty: bool, flush: Option<Access>, now: Cycle) {
@@ -75,6 +66,9 @@ impl Hierarchy {
         }
         if let Some(due) = admit_at {
             self.events.add(now, due.max(now), Event::AdmitToL1(set.bank));
+        }
+        if self.l1.prefetch_unit.is_some() {
+            self.prefetch_into_l1(set.bank, now);
         }
     }
 }

@@ -9,29 +9,40 @@ impl Hierarchy {
     #[inline(always)]
     pub(super) fn send_to_l2(&mut self, request: &Request<LineRequest>, now: Cycle) {
         match self.l2.offer(request, now) {
-            Offer::Taken => self.serve_at_l2(request, now),
+            Offer::Taken => return self.serve_at_l2(request, now),
             Offer::QueuedUntil(due) => self.events.add(now, due, Event::AdmitToL2(request.set.bank)),
             Offer::Queued => {}
+        }
+        if let (Some(unit), LineRequest::Fetch(fetch)) = (&mut self.l1.prefetch_unit, request.from) {
+            unit.hold_back(fetch.above.bank);
         }
     }
 
     #[inline(always)]
     pub(super) fn serve_at_l2(&mut self, request: &Request<LineRequest>, now: Cycle) {
-        let &Request { set, writes, from, .. } = request;
-        let above = match from {
-            LineRequest::Fetch(above) => above,
+        let &Request { set, writes, array, from, .. } = request;
+        let fetch = match from {
+            LineRequest::Fetch(fetch) => fetch,
             LineRequest::Send(flush) => return self.take_line(set, writes, flush, now),
         };
-        match self.l2.look_up(request) {
+        let lookup = self.l2.look_up(request);
+        match lookup {
             Lookup::Hit(_) => {
-                self.events.add(now, now + self.l2.config.hit_latency(), Event::ReachL1(above, Cause::L2))
+                self.events.add(now, now + self.l2.config.hit_latency(), Event::ReachL1(fetch.above, Cause::L2))
             }
-            Lookup::Merged { .. } => {}
-            Lookup::Miss => {
-                let done = self.memory.access(set.line, writes && self.l2.config.mode == Mode::Off, now);
-                self.events.add(now, done, Event::ReachL2(set));
-            }
+            Lookup::Merged => {}
+            Lookup::Miss => self.fetch_from_memory(set, writes && self.l2.config.mode == Mode::Off, now),
         }
+        if self.l2.prefetch_unit.is_some() {
+            self.prefetch_after_fetch(set, array, fetch, lookup.found(), now);
+        }
+    }
+
+    /// Asks memory for a line. Where no level will keep it, a store `writes` there.
+    #[inline(always)]
+    pub(super) fn fetch_from_memory(&mut self, set: SetIndex, writes: bool, now: Cycle) {
+        let done = self.memory.access(set.line, writes, now);
+        self.events.add(now, done, Event::ReachL2(set));
     }
 
     fn take_line(&mut self, set: SetIndex, is_dirty: bool, flush: Option<Access>, now: Cycle) {
@@ -55,8 +66,8 @@ impl Hierarchy {
     pub(super) fn fill_l2(&mut self, set: SetIndex, now: Cycle) {
         let answered = now + self.l2.config.hit_latency();
         let Fill { victim, admit_at, .. } = self.l2.fill(set, |waiter| {
-            if let LineRequest::Fetch(above) = waiter {
-                self.events.add(now, answered, Event::ReachL1(above, Cause::Memory));
+            if let LineRequest::Fetch(fetch) = waiter {
+                self.events.add(now, answered, Event::ReachL1(fetch.above, Cause::Memory));
             }
         });
         if let Some(line) = victim {
@@ -64,6 +75,9 @@ impl Hierarchy {
         }
         if let Some(due) = admit_at {
             self.events.add(now, due.max(now), Event::AdmitToL2(set.bank));
+        }
+        if self.l2.prefetch_unit.is_some() {
+            self.prefetch_into_l2(set.bank, now);
         }
     }
 }

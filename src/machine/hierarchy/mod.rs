@@ -6,14 +6,15 @@
 mod events;
 mod l1;
 mod l2;
+mod prefetch;
 
 use events::EventQueue;
 
-use super::cache::{CacheLevel, Line, Offer, Request, SetIndex, SlotId, StrideTable};
+use super::cache::{CacheLevel, Line, Lookup, Offer, Request, SetIndex, SlotId};
 use super::memory::Memory;
 use super::observers::LevelWatch;
-use super::{Cause, Config, Counts, Prefetcher};
-use crate::program::{Action, ArrayId, CoreId, Cycle, Mode, NEVER, Step, Topology};
+use super::{Cause, Config, Counts};
+use crate::program::{Action, ArrayId, CoreId, Cycle, Mode, NEVER, Site, Step, Topology};
 
 /// A core's request at L1.
 #[derive(Clone, Copy, Debug)]
@@ -26,10 +27,18 @@ pub struct Access {
     start: Cycle,
 }
 
+/// An L1 bank's request for a line, with the core and the instruction that caused it.
+#[derive(Clone, Copy, Debug)]
+pub struct Fetch {
+    above: SetIndex,
+    core: u16,
+    site: Site,
+}
+
 /// An L1 bank's request at L2.
 #[derive(Clone, Copy, Debug)]
 pub enum LineRequest {
-    Fetch(SetIndex),
+    Fetch(Fetch),
     /// A dirty line if the request writes, and the flush that waits for it, if any.
     Send(Option<Access>),
 }
@@ -44,6 +53,9 @@ enum Event {
     /// It has got through there.
     FillL1(SetIndex, Cause),
     FillL2(SetIndex),
+    /// The bank tries its queue of prefetches.
+    PrefetchIntoL1(u16),
+    PrefetchIntoL2(u16),
 }
 
 /// The end of a core's request.
@@ -68,10 +80,6 @@ pub struct Hierarchy {
     /// The L1 that each core uses, and the L2 that each L1 does.
     l1_of: Vec<usize>,
     l2_of: Vec<usize>,
-    next_lines: u64,
-    stride_degree: u64,
-    /// By core.
-    strides: Vec<StrideTable>,
     events: EventQueue<Event>,
     /// For the cores to collect.
     pub answers: Vec<Answer>,
@@ -89,9 +97,6 @@ impl Hierarchy {
             memory: Memory::new(config),
             l1_of: (0..topology.cores()).map(|core| topology.l1_of(core)).collect(),
             l2_of,
-            next_lines: config.l1.degree_of(Prefetcher::NextLine),
-            stride_degree: config.l1.degree_of(Prefetcher::Stride),
-            strides: vec![StrideTable::default(); topology.cores()],
             events: EventQueue::new(),
             answers: Vec::new(),
         }
@@ -100,11 +105,9 @@ impl Hierarchy {
     /// The traffic since the last call.
     pub fn take_counts(&mut self) -> Counts {
         use std::mem::take;
-        if self.l1.prefetches.issued > 0 {
-            self.l1.prefetches.useless += self.l1.tags.give_up_on_unused();
-        }
         let (l1, l2, memory) = (take(&mut self.l1.counts), take(&mut self.l2.counts), take(&mut self.memory.counts));
-        Counts { l1, l2, memory, prefetches: take(&mut self.l1.prefetches), ..Counts::default() }
+        let (prefetches, l2_prefetches) = (self.l1.take_prefetches(), self.l2.take_prefetches());
+        Counts { l1, l2, memory, prefetches, l2_prefetches, ..Counts::default() }
     }
 
     /// Writes every dirty line back to memory, and returns when that is done.
@@ -124,7 +127,7 @@ impl Hierarchy {
 
     /// Whether a hit by `core` needs nothing but its bank's port.
     pub fn has_plain_hits(&self, core: CoreId) -> bool {
-        self.stride_degree == 0 && !self.bypasses_l1(core)
+        !self.l1.prefetcher_needs_hits() && !self.bypasses_l1(core)
     }
 
     /// An LCP has no scratchpad.
@@ -150,16 +153,6 @@ impl Hierarchy {
             Action::CopyOut if !has_scratchpad => Action::Flush,
             action => action,
         };
-        if self.stride_degree > 0 && matches!(action, Action::Load | Action::Store) {
-            for ahead in self.strides[core].observe(
-                step.site(),
-                step.operand,
-                self.topology.line_size as u64,
-                self.stride_degree,
-            ) {
-                self.prefetch(cache, self.line_of(ahead), array, now);
-            }
-        }
         let (set, from) = (
             self.l1.tags.index(cache, self.line_of(step.operand)),
             Access { core: core as u16, step, action, start: now },
@@ -174,7 +167,7 @@ impl Hierarchy {
             && let Some((start, hit)) = self.l1.hit(&request, now)
         {
             self.answers.push(Access { start, ..from }.answer(start, Cause::L1, Some(hit.slot)));
-            return self.prefetch_after(&request, hit.was_prefetched, now);
+            return self.prefetch_after(&request, Lookup::Hit(hit).found(), now);
         }
         match self.l1.offer(&request, now) {
             Offer::Taken => self.serve_at_l1(request, now),
@@ -187,14 +180,6 @@ impl Hierarchy {
     pub fn discard(&mut self, core: CoreId) {
         if !self.bypasses_l1(core) {
             self.l1.discard(self.l1_of[core]);
-        }
-    }
-
-    /// Fetches a line into L1, if it is new there and its bank has room. Nobody waits for it.
-    fn prefetch(&mut self, cache: usize, line: Line, array: ArrayId, now: Cycle) {
-        let set = self.l1.tags.index(cache, line);
-        if self.l1.prefetch(set) {
-            self.fetch(set, false, array, now);
         }
     }
 
@@ -218,6 +203,10 @@ impl Hierarchy {
                     let request = self.l2.admit(bank, now);
                     self.serve_at_l2(&request, now);
                     self.l2.reopen(bank).into_iter().for_each(|due| self.events.add(now, due.max(now), event));
+                    if let (Some(unit), LineRequest::Fetch(from)) = (&mut self.l1.prefetch_unit, request.from) {
+                        unit.release(from.above.bank);
+                        self.prefetch_into_l1(from.above.bank, now);
+                    }
                 }
                 Event::ReachL1(set, source) => match self.l1.arrive(set.bank, now) {
                     through if through > now => self.events.add(now, through, Event::FillL1(set, source)),
@@ -229,6 +218,8 @@ impl Hierarchy {
                 },
                 Event::FillL1(set, source) => self.fill_l1(set, source, now),
                 Event::FillL2(set) => self.fill_l2(set, now),
+                Event::PrefetchIntoL1(bank) => self.prefetch_into_l1(bank, now),
+                Event::PrefetchIntoL2(bank) => self.prefetch_into_l2(bank, now),
             }
         }
     }

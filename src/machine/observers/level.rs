@@ -70,7 +70,7 @@ impl LevelWatch {
         let counts = &mut self.arrays[usize::from(array)];
         *match (lookup, distance.zip(self.capacity)) {
             (Lookup::Hit(_), _) => &mut counts.hits,
-            (Lookup::Merged { .. }, _) => &mut counts.merged,
+            (Lookup::Merged, _) => &mut counts.merged,
             (Lookup::Miss, None) => &mut counts.compulsory,
             (Lookup::Miss, Some((distance, capacity))) if distance >= capacity => &mut counts.capacity,
             (Lookup::Miss, _) => &mut counts.conflict,

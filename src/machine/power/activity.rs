@@ -32,7 +32,7 @@ impl Counts {
             l1_reads: l1_served - l1_stores + words_at_l1(executed.extra_words_loaded) + l1.write_backs_out * l1_pieces,
             l1_writes: l1_stores + words_at_l1(executed.extra_words_stored) + l1_fills * l1_pieces,
             l2_reads: (l2.accesses - l2.stores + l2.write_backs_out) * l2_pieces,
-            l2_writes: (l2.stores + l2.write_backs_in + l2.misses) * l2_pieces,
+            l2_writes: (l2.stores + l2.write_backs_in + l2.misses + self.l2_prefetches.issued) * l2_pieces,
             l1_crossbar_bits: if config.l1.mode.is_divided() { 0 } else { words_moved * 8 * WORD as u64 },
             l2_crossbar_bits: (l2.accesses + l2.write_backs_in) * line_bits,
         };

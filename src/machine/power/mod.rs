@@ -4,7 +4,7 @@ mod activity;
 
 use serde::Serialize;
 
-use super::{CacheConfig, Config, Counts, Prefetcher, Provenance};
+use super::{CacheConfig, Config, Counts, Provenance};
 use crate::program::WORD;
 
 /// An estimate in joules or in mm², and what it is made of.
@@ -150,9 +150,10 @@ impl Config {
         let (mut breakdown, gpes, cores) = (Breakdown(self, Vec::new()), self.gpes(), self.gpes() + self.tiles);
         let [l1_points, l2_points] = self.crossbars().map(|bar| bar.copies * bar.inputs * bar.outputs * bar.width);
         let mshrs = self.tiles * self.l1.banks * self.l1.mshrs + self.l2.banks * self.l2.mshrs;
-        // We assume that a stride table has 16 entries of two addresses, and that a bank notes each line it looks ahead to.
-        let strides = cores * 32 * self.l1.degree_of(Prefetcher::Stride).min(1) as usize;
-        let next_lines = self.tiles * self.l1.banks * self.l1.degree_of(Prefetcher::NextLine) as usize;
+        let prefetcher_bits = |cache: &CacheConfig| {
+            let queues = cache.banks_per_cache() * cache.prefetch_queue * ADDRESS_BITS;
+            self.prefetcher_of(cache).map_or(0, |prefetcher| cache.caches() * (prefetcher.bits() + queues))
+        };
         for (component, count, key) in [
             ("cores", cores, cost!(self.area.core_um2)),
             ("integer adders", cores, cost!(self.area.int_um2)),
@@ -163,7 +164,7 @@ impl Config {
             ("L2 crossbar (crosspoints)", l2_points, cost!(self.area.crosspoint_um2)),
             ("queues (bits)", 2 * gpes * self.queue.depth * 8 * WORD, cost!(self.area.buffer_um2)),
             ("MSHRs (bits)", mshrs * ADDRESS_BITS, cost!(self.area.buffer_um2)),
-            ("prefetchers (bits)", (strides + next_lines) * ADDRESS_BITS, cost!(self.area.buffer_um2)),
+            ("prefetchers (bits)", prefetcher_bits(&self.l1) + prefetcher_bits(&self.l2), cost!(self.area.buffer_um2)),
             ("memory controllers", self.memory.channels, cost!(self.area.channel_um2)),
         ] {
             breakdown.add(component, count as f64, key);

@@ -5,6 +5,7 @@ mod config;
 mod estimates;
 mod latencies;
 mod observers;
+mod prefetchers;
 mod properties;
 
 use rand::RngExt;

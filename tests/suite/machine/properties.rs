@@ -11,14 +11,19 @@ use super::random_script;
 use crate::support::{cases, config, grouped, play, random_cloud, random_machine, simulate};
 
 fn assert_balanced(Phase { counts, stalls, .. }: &Phase, config: &Config) {
-    let Counts { cycles, l1, l2, memory, prefetches, .. } = *counts;
+    let Counts { cycles, l1, l2, memory, prefetches, l2_prefetches, .. } = *counts;
     assert_eq!(l1.hits + l1.merged + l1.misses, l1.accesses);
     assert_eq!(l2.hits + l2.merged + l2.misses, l2.accesses);
     assert_eq!(l1.misses + prefetches.issued, l2.accesses);
     assert_eq!(l1.write_backs_out, l2.write_backs_in);
     let passed_on = if config.l2.mode == Mode::Off { l2.stores } else { 0 };
-    assert_eq!((l2.misses - passed_on, l2.write_backs_out + passed_on), (memory.reads, memory.writes));
-    assert_eq!(prefetches.useful + prefetches.late + prefetches.useless, prefetches.issued);
+    assert_eq!(
+        (l2.misses + l2_prefetches.issued - passed_on, l2.write_backs_out + passed_on),
+        (memory.reads, memory.writes)
+    );
+    for prefetches in [prefetches, l2_prefetches] {
+        assert_eq!(prefetches.useful + prefetches.late + prefetches.useless, prefetches.issued);
+    }
     assert!(stalls.iter().all(|core| core.total() == cycles));
 }
 
@@ -48,7 +53,7 @@ fn every_key_changes_some_result() {
         .map(|sampler| Stage { group_mode: Some(Mode::Private), ..grouped(sampler, 24, "fpc:k=4") });
     let results = |keys: &str| {
         let base = "tiles=2 gpes_per_tile=4 l1.bank_size=512 l2.bank_size=2KiB l2.banks=4 l2.ports=2 l1.mshrs=3 l1.prefetcher=next-line \
-                    l1.replacement=random";
+                    l1.replacement=random l2.prefetcher=next-line";
         let config = config("transmuter", &format!("{base} {keys}"));
         stages.each_ref().map(|stage| {
             let run = study(&config, config.gpes(), &input, stage, &()).unwrap();
@@ -67,7 +72,7 @@ fn every_key_changes_some_result() {
             "prefetcher" => "stride",
             "line_size" => "32",
             "bank_size" => "8KiB",
-            "ways" | "mshrs" | "depth" | "channels" => "1",
+            "ways" | "mshrs" | "depth" | "channels" | "prefetch_queue" => "1",
             "banks" => "16",
             "divide_latency" => "99",
             _ => "9",
