@@ -136,12 +136,34 @@ impl CacheCounts {
 }
 
 counts! {
-    /// Lines moved to and from memory.
+    /// The traffic to and from memory. Only DRAM has bursts and rows.
     MemoryCounts {
         /// Lines read.
         reads: u64,
         /// Lines written.
         writes: u64,
+        /// Summed over the lines read: how long each waited for other requests or for a refresh.
+        queue_cycles: Cycle,
+        /// DRAM's reads and writes. The next three add up to this.
+        bursts: u64,
+        /// Those that found their row open.
+        row_hits: u64,
+        /// Those that found no row open in their bank.
+        row_misses: u64,
+        /// Those that found another.
+        row_conflicts: u64,
+    }
+}
+
+impl MemoryCounts {
+    /// Row hits over bursts, or nothing if there were none.
+    pub fn row_hit_rate(&self) -> Option<f64> {
+        (self.bursts > 0).then(|| self.row_hits as f64 / self.bursts as f64)
+    }
+
+    /// How long a read waited on average, or nothing if there were none.
+    pub fn mean_queue_cycles(&self) -> Option<f64> {
+        (self.reads > 0).then(|| self.queue_cycles as f64 / self.reads as f64)
     }
 }
 

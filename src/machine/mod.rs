@@ -10,7 +10,7 @@ mod counters;
 mod divisor;
 mod engine;
 mod hierarchy;
-mod memory;
+pub mod memory;
 mod observers;
 mod port;
 mod power;

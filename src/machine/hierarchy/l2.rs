@@ -1,7 +1,7 @@
 //! What happens at L2, and between it and memory.
 
-use super::{Access, Event, Hierarchy, LineRequest};
-use crate::machine::cache::{Fill, Line, Lookup, Offer, Request, SetIndex};
+use super::{Access, Event, Hierarchy, LineRequest, MemoryWaiter};
+use crate::machine::cache::{Fill, Lookup, Offer, Request, SetIndex};
 use crate::machine::{Cause, Cycle};
 use crate::program::{Action, Mode};
 
@@ -41,25 +41,19 @@ impl Hierarchy {
     /// Asks memory for a line. Where no level will keep it, a store `writes` there.
     #[inline(always)]
     pub(super) fn fetch_from_memory(&mut self, set: SetIndex, writes: bool, now: Cycle) {
-        let done = self.memory.access(set.line, writes, now);
-        self.events.add(now, done, Event::ReachL2(set));
+        self.send_to_memory(set.line, writes, Some(MemoryWaiter::Fill(set)), now);
     }
 
     fn take_line(&mut self, set: SetIndex, is_dirty: bool, flush: Option<Access>, now: Cycle) {
         if let Some(victim) = is_dirty.then(|| self.l2.take_write_back(set)).flatten() {
-            self.write_back_to_memory(victim, now);
+            self.write_back_to_memory(victim, None, now);
         }
         let Some(flush) = flush else { return };
-        let (done, cause) = match self.goes_past_l2(flush) && self.l2.flush(set, flush.action == Action::Flush) {
-            true => (self.write_back_to_memory(set.line, now), Cause::Memory),
-            false => (now, Cause::L2),
-        };
-        self.answers.push(flush.answer(done + self.l2.config.hit_latency(), cause, None));
-    }
-
-    pub(super) fn write_back_to_memory(&mut self, line: Line, now: Cycle) -> Cycle {
-        self.l2.counts.write_backs_out += 1;
-        self.memory.access(line, true, now)
+        if self.goes_past_l2(flush) && self.l2.flush(set, flush.action == Action::Flush) {
+            self.write_back_to_memory(set.line, Some(flush), now);
+        } else {
+            self.answers.push(flush.answer(now + self.l2.config.hit_latency(), Cause::L2, None));
+        }
     }
 
     #[inline(always)]
@@ -71,7 +65,7 @@ impl Hierarchy {
             }
         });
         if let Some(line) = victim {
-            self.write_back_to_memory(line, now);
+            self.write_back_to_memory(line, None, now);
         }
         if let Some(due) = admit_at {
             self.events.add(now, due.max(now), Event::AdmitToL2(set.bank));

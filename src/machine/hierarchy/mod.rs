@@ -6,9 +6,11 @@
 mod events;
 mod l1;
 mod l2;
+mod memory;
 mod prefetch;
 
 use events::EventQueue;
+use memory::MemoryWaiter;
 
 use super::cache::{CacheLevel, Line, Lookup, Offer, Request, SetIndex, SlotId};
 use super::memory::Memory;
@@ -56,6 +58,7 @@ enum Event {
     /// The bank tries its queue of prefetches.
     PrefetchIntoL1(u16),
     PrefetchIntoL2(u16),
+    WakeMemory(u16),
 }
 
 /// The end of a core's request.
@@ -76,7 +79,7 @@ pub struct Hierarchy {
     pub topology: Topology,
     pub l1: CacheLevel<Access>,
     pub l2: CacheLevel<LineRequest>,
-    memory: Memory,
+    memory: Memory<MemoryWaiter>,
     /// The L1 that each core uses, and the L2 that each L1 does.
     l1_of: Vec<usize>,
     l2_of: Vec<usize>,
@@ -105,7 +108,7 @@ impl Hierarchy {
     /// The traffic since the last call.
     pub fn take_counts(&mut self) -> Counts {
         use std::mem::take;
-        let (l1, l2, memory) = (take(&mut self.l1.counts), take(&mut self.l2.counts), take(&mut self.memory.counts));
+        let (l1, l2, memory) = (take(&mut self.l1.counts), take(&mut self.l2.counts), self.memory.take_counts());
         let (prefetches, l2_prefetches) = (self.l1.take_prefetches(), self.l2.take_prefetches());
         Counts { l1, l2, memory, prefetches, l2_prefetches, ..Counts::default() }
     }
@@ -122,7 +125,8 @@ impl Hierarchy {
         }
         now += self.l2.config.hit_latency();
         let lines = self.l2.dirty_lines();
-        lines.into_iter().map(|(_, line)| self.write_back_to_memory(line, now)).max().unwrap_or(now)
+        self.l2.counts.write_backs_out += lines.len() as u64;
+        self.memory.drain(lines.into_iter().map(|(_, line)| line), now)
     }
 
     /// Whether a hit by `core` needs nothing but its bank's port.
@@ -220,6 +224,7 @@ impl Hierarchy {
                 Event::FillL2(set) => self.fill_l2(set, now),
                 Event::PrefetchIntoL1(bank) => self.prefetch_into_l1(bank, now),
                 Event::PrefetchIntoL2(bank) => self.prefetch_into_l2(bank, now),
+                Event::WakeMemory(channel) => self.wake_memory(channel, now),
             }
         }
     }

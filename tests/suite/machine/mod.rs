@@ -2,6 +2,7 @@
 
 mod caches;
 mod config;
+mod dram;
 mod estimates;
 mod latencies;
 mod observers;
