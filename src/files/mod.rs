@@ -3,7 +3,8 @@
 mod manifest;
 mod output;
 
-use std::io::Read;
+use std::hash::Hasher;
+use std::io::{self, BufRead, BufReader, Read};
 use std::{fs::File, path::Path};
 
 pub(crate) use manifest::{Manifest, Standing};
@@ -21,6 +22,16 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
         .map_err(|cause| Error::reading(path, cause))?;
     require!(text.len() <= MOST_BYTES, "{}: a configuration file may hold 1 MiB at most", path.display());
     Ok(text)
+}
+
+/// A hash of all that `contents` gives, which need not fit in memory.
+pub(crate) fn hash_of(contents: impl Read) -> io::Result<u64> {
+    let (mut reader, mut hasher) = (BufReader::with_capacity(1 << 16, contents), twox_hash::XxHash64::default());
+    while !reader.fill_buf()?.is_empty() {
+        hasher.write(reader.buffer());
+        reader.consume(reader.buffer().len());
+    }
+    Ok(hasher.finish())
 }
 
 /// Turns a text file's bytes into UTF-8, as its byte-order mark directs.

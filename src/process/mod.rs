@@ -9,6 +9,7 @@ mod faults;
 mod launch;
 mod linux;
 mod options;
+mod private;
 mod running;
 mod services;
 mod spinning;
@@ -21,8 +22,10 @@ use std::ops::Range;
 pub use executable::Executable;
 use executors::Executors;
 use launch::Launch;
+pub use linux::FileRead;
 use linux::Linux;
 pub use options::{Limits, Options, Streams};
+pub use private::PrivateFolder;
 use spinning::Spinning;
 pub use symbols::{Location, Symbols};
 use thread::{State, Thread};
@@ -132,8 +135,12 @@ impl Process {
         self.connect(timer)?;
         self.start_main_thread()?;
         self.phase = Some(WHOLE_PROGRAM).filter(|_| !self.executable.features().has_regions);
-        let exit_code = self.run_cores(timer, progress)?;
-        Ok(self.linux.outcome(exit_code.unwrap_or(0), self.instructions))
+        let ending = self.run_cores(timer, progress);
+        let outcome = self.linux.outcome(ending.as_ref().map_or(0, |code| code.unwrap_or(0)), self.instructions);
+        if let Some(private) = &self.options.private_folder {
+            private.save([&outcome.stdout, &outcome.stderr], &self.linux.reads())?;
+        }
+        ending.map(|_| outcome)
     }
 
     /// Calls the function at the address `function` on every core, with up to 8 `arguments`, until all have returned.

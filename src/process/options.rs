@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
+use super::PrivateFolder;
 use crate::riscv::Translation;
 
 /// How to run a program. By default it has no arguments, no input and no files.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// Those after its name.
     pub arguments: Vec<String>,
@@ -13,18 +17,22 @@ pub struct Options {
     pub environment: Vec<String>,
     /// The folders that it can reach, with all that is in them. The first is its current one.
     pub folders: Vec<PathBuf>,
+    /// Takes all that it writes, which makes `folders` read-only.
+    pub private_folder: Option<PrivateFolder>,
     /// Its standard input, output and error.
     pub streams: Streams,
     /// Past any of these it is stopped.
     pub limits: Limits,
     /// Which of its code is translated. That changes no result.
+    #[serde(skip)]
     pub translation: Translation,
     /// No core runs ahead of its timing, not even by one access. This is slow, and for checking the usual way.
     pub is_lockstep: bool,
 }
 
 /// Where a program's standard streams lead.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Streams {
     /// It reads the host's standard input, and not `input`.
     pub inherits_input: bool,
@@ -37,7 +45,8 @@ pub struct Streams {
 }
 
 /// What a program may use.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// The bytes of the pages that it touches.
     pub memory: u64,

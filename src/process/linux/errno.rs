@@ -28,6 +28,7 @@ impl Errno {
     pub const NO_ACCESS: Self = Self(13);
     pub const BAD_ADDRESS: Self = Self(14);
     pub const EXISTS: Self = Self(17);
+    pub const CROSSES_DEVICES: Self = Self(18);
     pub const NO_DEVICE: Self = Self(19);
     pub const NOT_A_FOLDER: Self = Self(20);
     pub const IS_A_FOLDER: Self = Self(21);

@@ -11,6 +11,7 @@ use super::USER_ID;
 use super::descriptors::{ACCESS_MODE, OpenFile, READ_ONLY, Stream, WRITE_ONLY};
 use super::errno::{Errno, Reply};
 use super::folders::normalised;
+use super::originals::Aspect;
 use crate::process::Process;
 use crate::riscv::PAGE;
 
@@ -101,10 +102,16 @@ impl Process {
     fn open_on_host(&mut self, path: PathBuf, flags: u64) -> Reply<Stream> {
         let [creates, is_exclusive, truncates, appends, wants_folder] =
             [0o100, 0o200, 0o1000, 0o2000, 0o200_000].map(|flag| flags & flag != 0);
-        let ((root, way), writes) = (self.linux.folders.find(&path)?, flags & ACCESS_MODE != READ_ONLY);
+        let writes = flags & ACCESS_MODE != READ_ONLY;
+        let (root, way) = if writes || creates {
+            let replaces = creates && truncates && writes && !is_exclusive && !appends;
+            self.place_to_write(&path, !replaces)?
+        } else {
+            self.linux.folders.find_to_read(&path, Aspect::Contents)?
+        };
         match root.metadata(&way) {
             Ok(found) if found.is_dir() && writes => return Err(Errno::IS_A_FOLDER.into()),
-            Ok(found) if found.is_dir() => return Ok(Stream::Folder(path, entries_of(&root, &way)?)),
+            Ok(found) if found.is_dir() => return self.open_folder(path),
             Ok(_) if wants_folder => return Err(Errno::NOT_A_FOLDER.into()),
             // A pipe, a socket or a device would lead to another process or to the host's hardware.
             Ok(found) if !found.is_file() => return Err(Errno::NO_ACCESS.into()),
@@ -115,6 +122,13 @@ impl Process {
         options.read(flags & ACCESS_MODE != WRITE_ONLY).write(writes || creates).append(appends && writes);
         options.create(creates).create_new(creates && is_exclusive).truncate(truncates && writes && !appends);
         Ok(Stream::File(root.open_with(&way, &options)?.into_std()))
+    }
+
+    /// Its entries are in falling order of their names, so that they are listed in rising order on any host.
+    fn open_folder(&mut self, path: PathBuf) -> Reply<Stream> {
+        let mut entries = self.linux.folders.list(&path)?;
+        entries.extend([(".".into(), true), ("..".into(), true)]);
+        Ok(Stream::Folder(path, entries.into_iter().rev().collect()))
     }
 
     pub(super) fn status_of_descriptor(&mut self, descriptor: u64, address: u64) -> Reply {
@@ -205,32 +219,40 @@ impl Process {
 
     pub(super) fn change_folder(&mut self, path: u64) -> Reply {
         let path = self.path_at(CURRENT_FOLDER as u64, path)?;
-        let (root, way) = self.linux.folders.find(&path)?;
+        let (root, way) = self.linux.folders.find_to_read(&path, Aspect::Status)?;
         root.open_dir(way)?;
         self.linux.folders.current = path;
         Ok(0)
     }
 
     pub(super) fn make_folder(&mut self, folder: u64, path: u64) -> Reply {
-        let (root, way) = self.place_at(folder, path)?;
+        let path = self.path_at(folder, path)?;
+        let (root, way) = self.place_to_write(&path, true)?;
         self.linux.descriptors.count_output(PAGE)?;
         Ok(root.create_dir(way).map(|()| 0)?)
     }
 
     pub(super) fn remove(&mut self, folder: u64, path: u64, flags: u64) -> Reply {
         const REMOVES_FOLDER: u64 = 0x200;
-        let (root, way) = self.place_at(folder, path)?;
-        Ok(if flags & REMOVES_FOLDER != 0 { root.remove_dir(way) } else { root.remove_file(way) }.map(|()| 0)?)
+        let path = self.path_at(folder, path)?;
+        self.linux.folders.remove(&path, flags & REMOVES_FOLDER != 0).map(|()| 0)
     }
 
     pub(super) fn rename(&mut self, from: [u64; 2], to: [u64; 2]) -> Reply {
-        let ((root, way), (new_root, new_way)) = (self.place_at(from[0], from[1])?, self.place_at(to[0], to[1])?);
-        Ok(root.rename(way, &new_root, new_way).map(|()| 0)?)
+        let (from, to) = (self.path_at(from[0], from[1])?, self.path_at(to[0], to[1])?);
+        let copied = self.linux.folders.rename(&from, &to)?;
+        self.linux.descriptors.count_output(copied).map(|()| 0)
     }
 
     fn place_at(&mut self, folder: u64, path: u64) -> Reply<(Dir, PathBuf)> {
         let path = self.path_at(folder, path)?;
-        self.linux.folders.find(&path)
+        self.linux.folders.find_to_read(&path, Aspect::Status)
+    }
+
+    /// A copy in the private folder counts as output.
+    fn place_to_write(&mut self, path: &Path, keeps_contents: bool) -> Reply<(Dir, PathBuf)> {
+        let (root, way, copied) = self.linux.folders.find_to_write(path, keeps_contents)?;
+        self.linux.descriptors.count_output(copied).map(|()| (root, way))
     }
 
     /// The absolute form of the guest's string at `address`, which starts from the descriptor `folder`.
@@ -246,15 +268,4 @@ impl Process {
             _ => Err(Errno::NOT_A_FOLDER.into()),
         }
     }
-}
-
-/// In falling order of their names, so that they are listed in rising order on any host.
-fn entries_of(root: &Dir, way: &Path) -> Reply<Vec<(String, bool)>> {
-    let mut entries = vec![(".".into(), true), ("..".into(), true)];
-    for entry in root.read_dir(way)? {
-        let entry = entry?;
-        entries.push((entry.file_name().to_string_lossy().into_owned(), entry.file_type()?.is_dir()));
-    }
-    entries.sort_by(|a, b| b.cmp(a));
-    Ok(entries)
 }

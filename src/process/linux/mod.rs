@@ -9,6 +9,8 @@ mod files;
 mod folders;
 mod mappings;
 mod names;
+mod originals;
+mod overlay;
 mod start;
 mod threads;
 
@@ -18,6 +20,7 @@ use descriptors::Descriptors;
 use errno::{Errno, Failure, Reply};
 use folders::Folders;
 pub use mappings::Layout;
+pub use originals::FileRead;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashMap;
@@ -49,12 +52,16 @@ impl Linux {
         Ok(Self {
             layout: Layout::after(executable.end()),
             descriptors: Descriptors::new(&options.streams, options.limits.output),
-            folders: Folders::open(&options.folders)?,
+            folders: Folders::open(&options.folders, options.private_folder.as_ref())?,
             futexes: FxHashMap::default(),
             last_thread_id: PROCESS_ID,
             most_threads: 1,
             random: Pcg64Mcg::seed_from_u64(0),
         })
+    }
+
+    pub fn reads(&self) -> Vec<FileRead> {
+        self.folders.reads()
     }
 
     pub fn outcome(&mut self, exit_code: u8, instructions: u64) -> Outcome {
