@@ -8,10 +8,11 @@ use super::explain::OutputOptions;
 use super::options::MachineOptions;
 use super::terminal::Bar;
 use crate::error::{mistake, require};
-use crate::process::{Executable, Limits, Options, Streams, Translation};
+use crate::kernels::Registry;
+use crate::process::{Limits, Options, Streams, Translation};
 use crate::report::Subject;
-use crate::study::{Instruments, ProgramJob};
-use crate::{Result, machine, report, study};
+use crate::study::{Job, Loader, ProgramJob, Work};
+use crate::{Result, machine, report};
 
 /// Runs a static RISC-V Linux program, and times it
 #[derive(Args)]
@@ -70,15 +71,14 @@ enum When {
 
 impl Exec {
     /// Returns tilesim's exit code.
-    pub fn execute(self) -> Result<u8> {
-        let (config, path) = (self.machine.config()?, PathBuf::from(&self.command[0]));
+    pub fn execute(self, registry: &Registry) -> Result<u8> {
+        let program =
+            ProgramJob { path: self.command[0].clone().into(), options: self.options()?, untimed: self.untimed };
         let job =
-            ProgramJob { executable: Executable::read(&path)?, options: self.options()?, is_timed: !self.untimed };
-        let inputs: Vec<_> = config.files().iter().chain([&path]).collect();
-        let (gpes, folder) = (self.gpes.unwrap_or(config.gpes()), self.output.claim_folder("exec", &inputs)?);
-
-        let instruments = Instruments { explain: self.output.needs_observers(), ..Instruments::default() };
-        let execution = study::exec(instruments, &config, gpes, &job, &Bar::new())?;
+            Job { gpes: self.gpes, explain: self.output.needs_observers(), ..self.machine.job(Work::Program(program)) };
+        let job = Loader::new(registry).load(&job)?;
+        let folder = self.output.claim_folder("exec", &job.files())?;
+        let execution = job.run(&Bar::new())?.into_program().expect("the job is a program");
         let (subject, setting) =
             (Subject::new(&execution.program, &execution.cost), report::executed(&execution, self.machine.name()));
         self.output.show_aside(&[&execution], subject.as_slice(), &setting, folder)?;
@@ -94,6 +94,7 @@ impl Exec {
             arguments: self.command[1..].into(),
             environment: self.env.clone(),
             folders: std::iter::once(".".into()).chain(self.dir.clone()).collect(),
+            private_folder: None,
             streams: Streams {
                 inherits_input: true,
                 input: Vec::new(),

@@ -75,12 +75,12 @@ fn execute(Arguments { command, threads }: Arguments, registry: &Registry) -> Re
         return Err(Error::Failure(format!("cannot start the threads: {cause}; ask for fewer with --threads")));
     }
     let done = match command {
-        Command::Exec(exec) => return exec.execute(),
+        Command::Exec(exec) => return exec.execute(registry),
         Command::Cc(cc) => return cc.execute(),
         Command::Report(report) => report.execute(registry),
         Command::Run(run) => run.execute(registry),
         Command::Sample(sample) => sample.execute(registry),
-        Command::Replay(replay) => replay.execute(),
+        Command::Replay(replay) => replay.execute(registry),
         Command::Sweep(sweep) => sweep.execute(registry),
         Command::Inspect(inspect) => inspect.execute(),
         Command::Eval(eval) => eval.execute(registry),

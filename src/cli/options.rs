@@ -6,6 +6,7 @@ use crate::Result;
 use crate::cloud::{Order, Source};
 use crate::kernels::{Registry, Stage};
 use crate::machine::Config;
+use crate::study::{Job, SamplingJob, Work};
 
 pub const SAMPLER_HELP: &str =
     "fps, afps:m=32, npdu:k=8, npdu-afps:m=32,k=16, pruned-fps, voxel:grid=40, random or stride";
@@ -88,6 +89,11 @@ impl MachineOptions {
         Config::load(&self.hw, &self.set)
     }
 
+    /// `work` on all GPEs of this machine.
+    pub fn job(&self, work: Work) -> Job {
+        Job { hw: self.hw.clone(), set: self.set.clone(), ..Job::new(work) }
+    }
+
     /// The machine, as output names it.
     pub fn name(&self) -> String {
         if self.set.is_empty() { self.hw.clone() } else { format!("{} with {}", self.hw, self.set.join(", ")) }
@@ -95,6 +101,20 @@ impl MachineOptions {
 }
 
 impl StageOptions {
+    pub fn job(&self, cloud: &CloudOptions, sampler: &str) -> SamplingJob {
+        SamplingJob {
+            cloud: cloud.cloud.clone().into(),
+            floats_per_point: cloud.raw.floats_per_point,
+            points: self.points,
+            order: cloud.order.order.clone(),
+            sampler: sampler.into(),
+            samples: self.samples.clone(),
+            group: self.group.clone(),
+            group_mode: None,
+            seed: self.seed,
+        }
+    }
+
     pub fn stage(&self, registry: &Registry, sampler: &str) -> Result<Stage> {
         Ok(Stage { seed: self.seed, ..registry.stage(sampler, &self.samples, &self.group)? })
     }

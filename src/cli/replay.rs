@@ -7,8 +7,10 @@ use clap::Args;
 use super::explain::OutputOptions;
 use super::options::MachineOptions;
 use super::terminal::Bar;
+use crate::kernels::Registry;
 use crate::report::Subject;
-use crate::{Result, report, study};
+use crate::study::{Job, Loader, TraceJob, Work};
+use crate::{Result, report};
 
 /// Times memory traces: Valgrind lackey, Dinero, plain lists of reads and writes, or those that `run --trace` wrote
 #[derive(Args)]
@@ -30,12 +32,12 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn execute(self) -> Result<()> {
-        let config = self.machine.config()?;
-        let folder =
-            self.output.claim_folder("replay", &config.files().iter().chain(&self.traces).collect::<Vec<_>>())?;
-        let replay =
-            study::replay_in_radix(&config, &self.traces, self.radix, self.output.needs_observers(), &Bar::new())?;
+    pub fn execute(self, registry: &Registry) -> Result<()> {
+        let traces = Work::Traces(TraceJob { paths: self.traces, radix: self.radix });
+        let job =
+            Loader::new(registry).load(&Job { explain: self.output.needs_observers(), ..self.machine.job(traces) })?;
+        let folder = self.output.claim_folder("replay", &job.files())?;
+        let replay = job.run(&Bar::new())?.into_traces().expect("the job is a replay");
         let subject = Subject::new("replay", &replay.cost);
         self.output.show(&[&replay], subject.as_slice(), &report::replayed(&replay, self.machine.name()), folder)
     }

@@ -10,8 +10,8 @@ use super::terminal::{Bar, note};
 use crate::error::require;
 use crate::kernels::Registry;
 use crate::report::{Setting, Subject};
-use crate::study::{Input, Instruments, simulate_with};
-use crate::{Result, files, report};
+use crate::study::{Job, LoadedJob, Loader, SamplingJob, Work};
+use crate::{Result, report};
 
 /// Times samplers on a simulated machine, and compares them
 #[derive(Args)]
@@ -47,29 +47,16 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self, registry: &Registry) -> Result<()> {
-        let (config, source) = (self.machine.config()?, self.cloud.source()?);
-        let group_mode = self.group_mode.as_deref().map(str::parse).transpose()?;
-        let stages = with_baseline(&self.sampler, self.output.json).map(|spec| self.stage.stage(registry, spec));
-        let mut stages: Vec<_> = stages.collect::<Result<_>>()?;
-        stages.iter_mut().for_each(|stage| stage.group_mode = group_mode);
-        let files_read: Vec<_> = config.files().iter().chain(source.file()).collect();
-        if let Some(trace) = &self.trace {
-            require!(stages.len() == 1, "a trace holds one run; give --trace one --sampler");
-            files::check_apart(&files_read, trace)?;
-        }
-        let input = Input::load(&source, self.stage.points, &self.cloud.order()?)?;
-        let (gpes, folder) = (self.gpes.unwrap_or(config.gpes()), self.output.claim_folder("run", &files_read)?);
-
-        let instruments =
-            Instruments { explain: self.output.needs_observers(), check: self.check, trace: self.trace.as_deref() };
+        let jobs = self.load(registry)?;
+        let folder = self.output.claim_folder("run", &jobs[0].files())?;
         let bar = Bar::new();
-        let runs = stages.iter().map(|stage| simulate_with(instruments, &config, gpes, &input, stage, &bar));
-        let runs: Vec<_> = runs.collect::<Result<_>>()?;
+        let runs: Vec<_> = jobs.iter().map(|job| job.run(&bar)).collect::<Result<_>>()?;
+        let runs: Vec<_> = runs.into_iter().filter_map(|run| run.into_sampling()).collect();
         drop(bar);
         let subjects: Vec<_> = runs.iter().filter_map(|run| Subject::new(&run.sampler, &run.cost)).collect();
         let setting = Setting {
-            input: input.facts.cloud,
-            order: input.facts.order,
+            input: runs[0].input.cloud.clone(),
+            order: runs[0].input.order.clone(),
             machine: self.machine.name(),
             sentence: report::setting(&runs[0], &self.machine.name()),
             summary: report::comparison(&runs),
@@ -79,5 +66,22 @@ impl Run {
             note("The check found no read that could be stale, and no line that two caches could hold dirty.");
         }
         Ok(())
+    }
+
+    /// A job for each sampler.
+    fn load(&self, registry: &Registry) -> Result<Vec<LoadedJob>> {
+        require!(self.trace.is_none() || self.sampler.len() == 1, "a trace holds one run; give --trace one --sampler");
+        let job = |sampler| {
+            let sampling = SamplingJob { group_mode: self.group_mode.clone(), ..self.stage.job(&self.cloud, sampler) };
+            Job {
+                gpes: self.gpes,
+                explain: self.output.needs_observers(),
+                check: self.check,
+                trace: self.trace.clone(),
+                ..self.machine.job(Work::Sampling(sampling))
+            }
+        };
+        let mut loader = Loader::new(registry);
+        with_baseline(&self.sampler, self.output.json).map(|sampler| loader.load(&job(sampler))).collect()
     }
 }

@@ -9,7 +9,7 @@ use crate::cloud::{Order, Source};
 use crate::kernels::Registry;
 use crate::machine::Config;
 use crate::study::validation::{self, Check};
-use crate::study::{Exam, Input, Judge, Run, Score, Sizes};
+use crate::study::{Exam, Input, Judge, SamplingRun, Score, Sizes};
 use crate::{Progress, Result};
 
 /// What to survey.
@@ -46,7 +46,7 @@ pub struct Survey {
 /// A run, and the score of the same sampler, sizes, order and grouper.
 #[derive(Clone)]
 pub struct Finding {
-    pub run: Run,
+    pub run: SamplingRun,
     pub score: Option<Score>,
     /// The number of the task that gave the score, and the name of its model.
     pub task: Option<(usize, String)>,

@@ -2,7 +2,7 @@
 
 use super::numbers::{count, duration, energy, percent, rounded, times};
 use super::table::Table;
-use crate::study::{CloudFacts, Measurement, PatchFacts, Run};
+use crate::study::{CloudFacts, Measurement, PatchFacts, SamplingRun};
 
 /// The points of a cloud, where they came from and their order.
 pub fn cloud(facts: &CloudFacts) -> String {
@@ -13,7 +13,7 @@ pub fn cloud(facts: &CloudFacts) -> String {
 }
 
 /// What the runs of one comparison have in common.
-pub fn setting(run: &Run, machine: &str) -> String {
+pub fn setting(run: &SamplingRun, machine: &str) -> String {
     let grouped =
         |group: &Option<String>| group.as_ref().map_or(String::new(), |group| format!(", grouped by {group}"));
     let deeper =
@@ -39,11 +39,11 @@ pub fn untouched(sampler: &str, untouched: usize, points: usize, remedy: &str) -
 }
 
 /// Plain FPS if it ran, and otherwise the first.
-pub fn baseline(runs: &[Run]) -> &Run {
+pub fn baseline(runs: &[SamplingRun]) -> &SamplingRun {
     runs.iter().find(|run| run.sampler == "fps").unwrap_or(&runs[0])
 }
 
-pub fn speedup(run: &Run, baseline: &Run) -> f64 {
+pub fn speedup(run: &SamplingRun, baseline: &SamplingRun) -> f64 {
     baseline.total.seconds / run.total.seconds
 }
 
@@ -56,7 +56,7 @@ pub fn patches(PatchFacts { covered, coverage, overlap }: PatchFacts) -> String 
     )
 }
 
-pub fn comparison(runs: &[Run]) -> Table {
+pub fn comparison(runs: &[SamplingRun]) -> Table {
     let (mut table, baseline) = (Table::default(), baseline(runs));
     let costs: Vec<&Measurement> = runs.iter().map(|run| &run.cost).collect();
     table.column("sampler", runs, |run| run.sampler.clone());
@@ -76,7 +76,8 @@ pub fn comparison(runs: &[Run]) -> Table {
     }
     add_hit_rates(&mut table, &costs);
     add_estimates(&mut table, &costs);
-    let warning = |run: &Run| Some(untouched(&run.sampler, run.untouched, run.input.points, run.remedy.as_ref()?));
+    let warning =
+        |run: &SamplingRun| Some(untouched(&run.sampler, run.untouched, run.input.points, run.remedy.as_ref()?));
     table.notes.extend(runs.iter().filter_map(warning));
     table
 }

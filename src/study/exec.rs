@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Instruments, Measurement};
+use super::{Instruments, Measurement, ProgramJob};
 use crate::machine::{Config, Machine};
-use crate::process::{Executable, Options, Process};
+use crate::process::{Executable, Process};
 use crate::{Progress, Result};
 
 /// What `tilesim exec --json` prints.
@@ -32,38 +32,28 @@ pub struct Execution {
     pub cost: Measurement,
 }
 
-/// A program, and how to run it.
-#[derive(Clone)]
-pub struct ProgramJob {
-    /// What to run.
-    pub executable: Executable,
-    /// Its arguments, input, folders and limits.
-    pub options: Options,
-    /// Without this it only runs, and all its counts are 0.
-    pub is_timed: bool,
-}
-
-/// Times a program on the first `gpes` GPEs of a machine whose caches start cold.
+/// Times `executable`, the file that `job` names, on the first `gpes` GPEs of a machine whose caches start cold.
 pub fn exec(
     instruments: Instruments,
     config: &Config,
     gpes: usize,
+    executable: &Executable,
     job: &ProgramJob,
     progress: &dyn Progress,
 ) -> Result<Execution> {
-    let mut process = Process::new(&job.executable, job.options.clone())?;
-    let mut machine = match (job.is_timed, instruments.explain) {
+    let mut process = Process::new(executable, job.options.clone())?;
+    let mut machine = match (!job.untimed, instruments.explain) {
         (false, _) => Machine::untimed(config, gpes),
         (true, false) => Machine::new(config, gpes),
         (true, true) => Machine::observed(config, gpes),
     }?;
     let mut outcome = process.run(&mut machine, progress)?;
-    if job.is_timed && machine.phases().is_empty() {
+    if !job.untimed && machine.phases().is_empty() {
         outcome.notes.push("Nothing was timed: the program has regions of interest, and entered none.".into());
     }
     let [stdout, stderr] = [outcome.stdout, outcome.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     Ok(Execution {
-        program: job.executable.name().into(),
+        program: executable.name().into(),
         arguments: job.options.arguments.clone(),
         stdout,
         stderr,

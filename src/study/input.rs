@@ -34,10 +34,10 @@ pub struct CloudFacts {
 impl Input {
     /// Loads `source`, thins it to `points` if given, and puts it in `order`.
     pub fn load(source: &Source, points: Option<usize>, order: &Order) -> Result<Self> {
-        let _purpose = Purpose::new(format!("load {source}"));
+        let _purpose = Self::loading(source);
         let cloud = source.load()?;
         let cloud = match points {
-            Some(points) => cloud.thinned(points).map_err(|error| error.at(source))?,
+            Some(points) => Self::thin(source, &cloud, points)?,
             None => cloud,
         };
         Ok(Self::new(source, cloud, order))
@@ -53,6 +53,15 @@ impl Input {
             dropped: cloud.dropped(),
         };
         Self { cloud: cloud.ordered(order), facts }
+    }
+
+    pub(super) fn thin(source: &Source, cloud: &Cloud, points: usize) -> Result<Cloud> {
+        cloud.thinned(points).map_err(|error| error.at(source))
+    }
+
+    /// Names the loading of `source`, should memory run out.
+    pub(super) fn loading(source: &Source) -> Purpose {
+        Purpose::new(format!("load {source}"))
     }
 
     /// Names the job of `stage` on these points, should memory run out. `place` says where it runs.

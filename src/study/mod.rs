@@ -1,22 +1,30 @@
-//! A job in, a serialisable record out.
+//! One [`Job`] in, one [`Run`] out. The commands that time something, and sweeps, all come through here.
+//!
+//! [`simulate`], [`exec`] and [`replay`] do the same for a machine and inputs that are already in memory.
 
 pub(crate) mod accuracy;
 mod exec;
 mod input;
+mod job;
+mod loader;
 mod measurement;
 mod profile;
+mod record;
 mod replay;
 mod run;
 mod scoring;
 pub mod validation;
 
 pub use accuracy::{Difference, Score, Sizes, Spread};
-pub use exec::{Execution, ProgramJob, exec};
+pub use exec::{Execution, exec};
 pub use input::{CloudFacts, Input};
+pub use job::{Job, ProgramJob, SamplingJob, TraceJob, Work};
+pub use loader::{LoadedJob, Loader};
 pub use measurement::{Instruments, Measurement, PhaseRecord};
 pub use profile::{Coverage, Profile, inspect};
+pub use record::Run;
 pub use replay::{Replay, replay, replay_in_radix};
-pub use run::{DeeperLevel, PatchFacts, Run, simulate, simulate_with};
+pub use run::{DeeperLevel, PatchFacts, SamplingRun, simulate, simulate_with};
 pub use scoring::{Exam, Judge};
 
 /// The types inside records, for `report`, which knows no other module.

@@ -12,7 +12,7 @@ use crate::{Progress, Result};
 /// What `tilesim run --json` prints. It derefs to its [`cost`](Self::cost).
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Run {
+pub struct SamplingRun {
     /// The sampler's spec in full.
     pub sampler: String,
     /// The grouper's, if there was one.
@@ -83,7 +83,7 @@ impl PatchFacts {
     }
 }
 
-impl Run {
+impl SamplingRun {
     pub(super) fn new(input: &Input, stage: &Stage, picked: Picked, cost: Measurement) -> Self {
         let points = input.cloud.points();
         let mut above = stage.samples;
@@ -109,7 +109,7 @@ impl Run {
     }
 }
 
-impl std::ops::Deref for Run {
+impl std::ops::Deref for SamplingRun {
     type Target = Measurement;
 
     fn deref(&self) -> &Measurement {
@@ -118,7 +118,13 @@ impl std::ops::Deref for Run {
 }
 
 /// Times `stage` on the first `gpes` GPEs of a machine whose caches start cold.
-pub fn simulate(config: &Config, gpes: usize, input: &Input, stage: &Stage, progress: &dyn Progress) -> Result<Run> {
+pub fn simulate(
+    config: &Config,
+    gpes: usize,
+    input: &Input,
+    stage: &Stage,
+    progress: &dyn Progress,
+) -> Result<SamplingRun> {
     simulate_with(Instruments::default(), config, gpes, input, stage, progress)
 }
 
@@ -130,12 +136,12 @@ pub fn simulate_with(
     input: &Input,
     stage: &Stage,
     progress: &dyn Progress,
-) -> Result<Run> {
+) -> Result<SamplingRun> {
     let (points, Config { l1, l2, .. }) = (input.cloud.points(), config);
     let machine = format!(" on {gpes} GPEs, with l1.bank_size = {} and l2.bank_size = {}", l1.bank_size, l2.bank_size);
     let _purpose = input.purpose(stage, &machine);
     let (picked, cost) = Measurement::of(config, gpes, instruments, |timer| {
         stage.run(&mut Device::simulated(timer).watched_by(progress), points)
     })?;
-    Ok(Run::new(input, stage, picked, cost))
+    Ok(SamplingRun::new(input, stage, picked, cost))
 }

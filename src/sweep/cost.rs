@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::study::accuracy::Variability;
-use crate::study::{Run, Score};
+use crate::study::{SamplingRun, Score};
 
 /// Of one frame, or of several: then counts and energy are means, and quality is the worst.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,8 +28,8 @@ pub struct Cost {
     pub remedy: Option<String>,
 }
 
-impl From<Run> for Cost {
-    fn from(run: Run) -> Self {
+impl From<SamplingRun> for Cost {
+    fn from(run: SamplingRun) -> Self {
         use crate::machine::Cause::{Barrier, Idle, Queue};
         let (counts, stalls) = (&run.total.counts, &run.total.gpe_stalls);
         let sampling = run.phases.iter().filter(|phase| phase.name == Some("sampling"));

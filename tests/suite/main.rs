@@ -5,6 +5,7 @@ mod check;
 mod commands;
 mod formats;
 mod gem5;
+mod jobs;
 mod kernels;
 mod labs;
 mod machine;

@@ -4,7 +4,7 @@ use super::{Author, parameter};
 use crate::paper::Finding;
 use crate::report::numbers::count;
 use crate::report::plot::{Axis, Caption, Curves, Dot, Dots, Figure, Mark, Plot, Series};
-use crate::study::Run;
+use crate::study::SamplingRun;
 
 type Reading<'a> = Box<dyn Fn(&Finding) -> Option<f64> + 'a>;
 
@@ -76,8 +76,8 @@ impl Author<'_> {
 
     /// Names the sizes that all of `findings` have in common.
     pub fn caption<'a>(&self, name: &str, title: &str, findings: impl IntoIterator<Item = &'a Finding>) -> Caption {
-        let runs: Vec<&Run> = findings.into_iter().map(|finding| &finding.run).collect();
-        let common = |of: &dyn Fn(&Run) -> Option<String>| {
+        let runs: Vec<&SamplingRun> = findings.into_iter().map(|finding| &finding.run).collect();
+        let common = |of: &dyn Fn(&SamplingRun) -> Option<String>| {
             of(runs.first()?).filter(|first| runs.iter().all(|run| of(run).as_ref() == Some(first)))
         };
         let sizes = [
@@ -111,7 +111,13 @@ impl Author<'_> {
     }
 
     /// A dot for each finding. `what` says what tells them apart, and `label` names each.
-    pub fn dots(&self, measure: Measure, what: &str, findings: &[Finding], label: fn(&Run) -> String) -> Figure {
+    pub fn dots(
+        &self,
+        measure: Measure,
+        what: &str,
+        findings: &[Finding],
+        label: fn(&SamplingRun) -> String,
+    ) -> Figure {
         let dot = |finding: &Finding| {
             let Mark { y, spread, .. } = measure.mark(0, finding)?;
             let range = spread.map(|spread| [y - spread, y + spread]);

@@ -12,7 +12,7 @@ use super::CommandLine;
 use super::page::{Page, Section};
 use super::runs::{comparison, setting};
 use crate::paper::{Experiment, Finding, Survey};
-use crate::study::Run;
+use crate::study::SamplingRun;
 
 struct Author<'a> {
     survey: &'a Survey,
@@ -81,7 +81,7 @@ fn text(text: impl Into<String>) -> Section {
     Section::new("", text)
 }
 
-fn runs(findings: &[Finding]) -> Vec<Run> {
+fn runs(findings: &[Finding]) -> Vec<SamplingRun> {
     findings.iter().map(|finding| finding.run.clone()).collect()
 }
 
@@ -91,6 +91,6 @@ fn find<'a>(findings: &'a [Finding], sampler: &str) -> Option<&'a Finding> {
 }
 
 /// The value of `name` in a run's sampler spec.
-fn parameter(run: &Run, name: &str) -> Option<usize> {
+fn parameter(run: &SamplingRun, name: &str) -> Option<usize> {
     run.sampler.split([':', ',']).find_map(|part| part.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
 }

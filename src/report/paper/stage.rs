@@ -8,7 +8,7 @@ use crate::report::page::Section;
 use crate::report::plot::{Axis, Bars, Picture, Plot};
 use crate::report::runs::{comparison, setting};
 use crate::report::table::Table;
-use crate::study::Run;
+use crate::study::SamplingRun;
 
 impl Author<'_> {
     pub fn stage(&self, findings: &[Finding]) -> Section {
@@ -32,7 +32,7 @@ impl Author<'_> {
     }
 
     pub fn patchifiers(&self, findings: &[Finding]) -> Section {
-        let group = |run: &Run| run.group.clone().unwrap_or_default();
+        let group = |run: &SamplingRun| run.group.clone().unwrap_or_default();
         let axis = Axis::log("latency of grouping (µs)");
         let cost = Measure::new("latency", "Latency", axis, |finding| Some(1e6 * finding.run.seconds_in("grouping")));
         let mut figures = vec![self.dots(cost, "patchifier", findings, group)];

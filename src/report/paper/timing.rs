@@ -8,7 +8,7 @@ use crate::report::page::Section;
 use crate::report::plot::{Axis, Bars, Plot};
 use crate::report::runs::{comparison, setting, speedup};
 use crate::report::table::Table;
-use crate::study::Run;
+use crate::study::SamplingRun;
 use crate::study::parts::Cause;
 
 pub const NPDU: &str = "npdu:k=8";
@@ -46,7 +46,7 @@ impl Author<'_> {
     }
 
     pub fn sizes(&self, findings: &[Finding]) -> Section {
-        let hit_rate = |name, title, of: fn(&Run) -> Option<f64>| {
+        let hit_rate = |name, title, of: fn(&SamplingRun) -> Option<f64>| {
             Measure::new(name, title, Axis::fitted("hit rate (%)"), move |finding| Some(100.0 * of(&finding.run)?))
         };
         let measures = [
@@ -58,7 +58,7 @@ impl Author<'_> {
         let placed = by(findings, |run| run.input.points);
         let figures = measures.map(|measure| self.curves(measure, "points", Axis::log2("points, N"), &placed));
 
-        let pairs: Vec<(&Run, &Run)> =
+        let pairs: Vec<(&SamplingRun, &SamplingRun)> =
             of_sampler(findings, "fps").into_iter().zip(of_sampler(findings, NPDU_AFPS)).collect();
         let mut table = Table::default();
         table.column("points", &pairs, |(fps, _)| count(fps.input.points));
@@ -77,8 +77,9 @@ impl Author<'_> {
     }
 
     pub fn scaling(&self, findings: &[Finding]) -> Section {
-        let over_one =
-            |run: &Run| Some(speedup(run, of_sampler(findings, &run.sampler).first().filter(|one| one.gpes == 1)?));
+        let over_one = |run: &SamplingRun| {
+            Some(speedup(run, of_sampler(findings, &run.sampler).first().filter(|one| one.gpes == 1)?))
+        };
         let axis = Axis::log("speedup over itself on 1 GPE");
         let gain = Measure::new("speedup", "Speedup", axis, |finding| over_one(&finding.run));
         let placed = by(findings, |run| run.gpes);
@@ -88,7 +89,8 @@ impl Author<'_> {
         let (mut table, rows) = (Table::default(), of_sampler(findings, &findings[0].run.sampler));
         table.column("GPEs", &rows, |row| count(row.gpes));
         for sampler in ["fps", "afps:m=32", NPDU, NPDU_AFPS, "stride"] {
-            let same_size = |row: &Run| of_sampler(findings, sampler).into_iter().find(|run| run.gpes == row.gpes);
+            let same_size =
+                |row: &SamplingRun| of_sampler(findings, sampler).into_iter().find(|run| run.gpes == row.gpes);
             table.column(sampler, &rows, |row| same_size(row).and_then(over_one).map_or("-".into(), times));
         }
         table.notes.push("Each sampler's speedup over itself on 1 GPE.".into());
@@ -114,10 +116,10 @@ impl Author<'_> {
     }
 }
 
-fn by(findings: &[Finding], x: fn(&Run) -> usize) -> Vec<Placed<'_>> {
+fn by(findings: &[Finding], x: fn(&SamplingRun) -> usize) -> Vec<Placed<'_>> {
     findings.iter().map(|finding| (finding.run.sampler.clone(), x(&finding.run), finding)).collect()
 }
 
-fn of_sampler<'a>(findings: &'a [Finding], sampler: &str) -> Vec<&'a Run> {
+fn of_sampler<'a>(findings: &'a [Finding], sampler: &str) -> Vec<&'a SamplingRun> {
     findings.iter().map(|finding| &finding.run).filter(|run| run.sampler == sampler).collect()
 }

@@ -34,8 +34,8 @@ pub fn run_row(row: &Reference, changes: &str, options: Options) -> Execution {
     let settings = [row.settings(), changes.split_whitespace().map(String::from).collect()].concat();
     let config = Config::load(&format!("gem5-{}", row.text("core")), &settings).unwrap();
     let arguments = ["workload", "size", "gpes"].map(|column| row.text(column).into()).into();
-    let job = ProgramJob { executable: PROGRAM.clone(), options: Options { arguments, ..options }, is_timed: true };
-    let execution = exec(Instruments::default(), &config, config.gpes(), &job, &()).unwrap();
+    let job = ProgramJob { options: Options { arguments, ..options }, ..ProgramJob::default() };
+    let execution = exec(Instruments::default(), &config, config.gpes(), &PROGRAM, &job, &()).unwrap();
     assert_eq!((execution.exit_code, execution.stdout.trim()), (0, row.text("checksum")), "{}", name_of(row));
     execution
 }

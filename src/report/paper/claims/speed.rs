@@ -4,7 +4,7 @@ use super::{Claim, Ours, TOLERANCE, Verdict};
 use crate::paper::{Finding, GPES, LARGE, POINTS, SAMPLES};
 use crate::report::numbers::{duration, percent, times};
 use crate::report::paper::timing::{NPDU, NPDU_AFPS};
-use crate::study::Run;
+use crate::study::SamplingRun;
 
 pub(super) const WITH_AND_WITHOUT_NPDU: [(&str, &str); 2] =
     [("npdu-afps:m=8,k=8", "afps:m=8"), (NPDU_AFPS, "afps:m=32")];
@@ -114,7 +114,7 @@ pub fn claims(findings: &[Finding]) -> Vec<Claim> {
 }
 
 impl Runs<'_> {
-    pub(super) fn on(&self, gpes: usize, sampler: &str, points: usize) -> Option<&Run> {
+    pub(super) fn on(&self, gpes: usize, sampler: &str, points: usize) -> Option<&SamplingRun> {
         self.0.iter().map(|finding| &finding.run).find(|run| {
             (run.gpes, &*run.sampler, run.input.points, run.samples, &run.group)
                 == (gpes, sampler, points, SAMPLES, &None)
