@@ -13,8 +13,10 @@ pub enum Cause {
     Compute,
     /// The hit latency: all of it on a simple core, and what a pipelined one cannot hide.
     L1,
-    /// Waiting for an L1 bank whose port or MSHRs are busy.
+    /// Waiting for the port of an L1 bank.
     BankConflict,
+    /// Waiting at a bank of L1 or L2 while all its MSHRs are busy.
+    Mshr,
     /// Waiting for a line that L2 holds, or for L2 to take a flushed one.
     L2,
     /// Waiting for a line that L2 has to fetch.
@@ -29,10 +31,11 @@ pub enum Cause {
 
 impl Cause {
     /// Every cause, with its name in output.
-    pub const ALL: [(Self, &str); 8] = [
+    pub const ALL: [(Self, &str); 9] = [
         (Self::Compute, "compute"),
         (Self::L1, "l1"),
         (Self::BankConflict, "bank_conflict"),
+        (Self::Mshr, "mshr"),
         (Self::L2, "l2"),
         (Self::Memory, "memory"),
         (Self::Queue, "queue"),
@@ -43,7 +46,7 @@ impl Cause {
 
 /// Cycles by cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stalls([Cycle; 8]);
+pub struct Stalls([Cycle; Cause::ALL.len()]);
 
 impl Stalls {
     /// All causes together.

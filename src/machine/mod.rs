@@ -60,9 +60,14 @@ impl Machine {
         Self::build(config, gpes, false)
     }
 
-    /// The same with its observers on, which takes a few times longer. It also takes none of the engine's shortcuts.
+    /// The same with its observers on, which takes two or three times as long.
     pub fn observed(config: &Config, gpes: usize) -> Result<Self> {
         Self::build(config, gpes, true)
+    }
+
+    /// The same machine with none of the engine's shortcuts. That changes no result, and is for testing that it does not.
+    pub fn without_shortcuts(self) -> Self {
+        Self { engine: Engine::new(&self.hierarchy, false), ..self }
     }
 
     /// The same cores with no timing: an instruction takes a cycle and memory none, and nothing is counted.
@@ -82,7 +87,7 @@ impl Machine {
         Ok(Self {
             config: config.clone(),
             chip: config.clone(),
-            engine: Engine::new(&hierarchy, !is_observed),
+            engine: Engine::new(&hierarchy, true),
             hierarchy,
             observers: is_observed.then(|| Observers::new(topology.cores())),
             is_timed: true,
@@ -164,7 +169,7 @@ impl Timer for Machine {
         let mut stalls = Stalls::default();
         stalls[Cause::Memory] = end - self.now;
         if let Some(observers) = self.observers.as_mut().filter(|_| phase.is_some()) {
-            (0..topology.cores()).for_each(|core| observers.timeline.record(core, self.now..end, Cause::Memory));
+            observers.empty_caches(self.now..end);
         }
         let outcome = Outcome { end, stalls: vec![stalls; topology.cores()], missed_references: 0, waits: Vec::new() };
         self.account(phase, outcome, &Executed::default());

@@ -6,6 +6,8 @@ use std::sync::Mutex;
 
 use indexmap::IndexMap;
 
+use super::Chunk;
+
 /// Where an array, or a part of one, lies.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Allocation {
@@ -100,6 +102,31 @@ impl Arrays {
     /// Changes whenever the allocations do.
     pub fn version(&self) -> u64 {
         self.version
+    }
+}
+
+/// Finds the arrays that steps touch. An instruction mostly stays in one, which saves the search.
+pub struct Locator {
+    /// By site, modulo their number: the array that it used last, where that lies, and the version of the names then.
+    last: Box<[(ArrayId, Range<u64>, u64); 256]>,
+}
+
+impl Default for Locator {
+    fn default() -> Self {
+        Self { last: Box::new([const { (0, 0..0, 0) }; _]) }
+    }
+}
+
+impl Locator {
+    /// Gives each step of `chunk` that has no array yet the one that it touches among `arrays`.
+    pub fn locate_steps(&mut self, chunk: &mut Chunk, arrays: &Arrays) {
+        chunk.arrays.extend(chunk.steps[chunk.arrays.len()..].iter().map(|step| {
+            let (array, addresses, version) = &mut self.last[step.site().index() % 256];
+            if *version != arrays.version || !addresses.contains(&step.operand) {
+                ((*array, *addresses), *version) = (arrays.locate(step.operand), arrays.version);
+            }
+            *array
+        }));
     }
 }
 

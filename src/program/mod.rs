@@ -13,7 +13,7 @@ mod step;
 mod timer;
 mod topology;
 
-pub use arrays::{Allocation, ArrayId, Arrays, intern};
+pub use arrays::{Allocation, ArrayId, Arrays, Locator, intern};
 pub use block::{BlockTimer, BlockTiming, Class, Executed, Needs, Operation, OperationTiming, PipelineState, Register};
 pub use lowering::Lowering;
 pub use queue::{Queue, Wait, deadlock};

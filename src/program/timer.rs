@@ -1,6 +1,6 @@
 //! The two sides of a run: a source of steps, and a timer that asks for them.
 
-use super::{Action, Arrays, BlockTimer, Branch, CoreId, Cycle, Executed, Mode, Step, Topology, Wait};
+use super::{Action, ArrayId, Arrays, BlockTimer, Branch, CoreId, Cycle, Executed, Mode, Step, Topology, Wait};
 use crate::Result;
 
 /// A machine that times steps, or something that watches them on their way to one.
@@ -53,6 +53,8 @@ pub struct Chunk {
     pub l1_cycles: Cycle,
     /// Cores that sleep or have ended, and are to go on now.
     pub wakes: Vec<CoreId>,
+    /// The array of each of the first steps, which ran before the [names](Source::arrays) last changed.
+    pub arrays: Vec<ArrayId>,
 }
 
 impl Chunk {
@@ -90,6 +92,7 @@ impl Chunk {
         self.steps.clear();
         self.branches.clear();
         self.wakes.clear();
+        self.arrays.clear();
         (self.delay, self.compute_cycles, self.l1_cycles) = (0, 0, 0);
     }
 }

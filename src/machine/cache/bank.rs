@@ -13,9 +13,21 @@ pub enum Offer {
     Queued,
 }
 
+/// A request's time in a bank's queue.
+#[derive(Clone, Copy)]
+pub struct QueueTime {
+    pub since: Cycle,
+    /// Its cycles there in which all MSHRs were busy.
+    pub blocked: Cycle,
+}
+
 pub(super) struct Bank<T> {
     pub return_path: Port,
-    queue: VecDeque<Request<T>>,
+    /// Each with the cycle at which it came, and the bank's [`blocked_cycles`](Self::blocked_cycles) then.
+    queue: VecDeque<(Request<T>, Cycle, Cycle)>,
+    /// When the head of the queue got there, and the blocked cycles up to when an MSHR was last freed.
+    head_since: Cycle,
+    blocked: Cycle,
     pub free_mshrs: usize,
     /// Those for one line share an MSHR, and are in order of arrival.
     pub waiters: Vec<Waiter<T>>,
@@ -23,7 +35,28 @@ pub(super) struct Bank<T> {
 
 impl<T> Bank<T> {
     pub fn new(mshrs: usize) -> Self {
-        Self { return_path: Port::default(), queue: VecDeque::new(), free_mshrs: mshrs, waiters: Vec::new() }
+        let (queue, waiters) = (VecDeque::new(), Vec::new());
+        Self { return_path: Port::default(), queue, head_since: 0, blocked: 0, free_mshrs: mshrs, waiters }
+    }
+
+    #[inline(always)]
+    pub fn free_mshr(&mut self, now: Cycle) {
+        self.blocked = self.blocked_cycles(now);
+        self.free_mshrs += 1;
+    }
+
+    /// All cycles so far in which requests were queued and no MSHR was free.
+    #[inline(always)]
+    fn blocked_cycles(&self, now: Cycle) -> Cycle {
+        self.blocked + if self.free_mshrs == 0 && !self.queue.is_empty() { now - self.head_since } else { 0 }
+    }
+
+    #[inline(always)]
+    fn enqueue(&mut self, request: Request<T>, now: Cycle) {
+        if self.queue.is_empty() {
+            self.head_since = now;
+        }
+        self.queue.push_back((request, now, self.blocked_cycles(now)));
     }
 }
 
@@ -36,7 +69,7 @@ impl<T: Copy> CacheLevel<T> {
             self.hold_port(request, now);
             return Offer::Taken;
         }
-        self.banks[usize::from(bank)].queue.push_back(*request);
+        self.banks[usize::from(bank)].enqueue(*request, now);
         let was_open = self.ports.is_open(bank);
         self.ports.set_open(bank, false);
         if was_open { Offer::QueuedUntil(self.ports.free_at(bank)) } else { Offer::Queued }
@@ -44,10 +77,13 @@ impl<T: Copy> CacheLevel<T> {
 
     /// Gives a port to the head of the bank's queue. Serve it, then call [`reopen`](Self::reopen).
     #[inline(always)]
-    pub fn admit(&mut self, bank: u16, now: Cycle) -> Request<T> {
-        let request = self.banks[usize::from(bank)].queue.pop_front().expect("only a bank with a queue is called");
+    pub fn admit(&mut self, bank: u16, now: Cycle) -> (Request<T>, QueueTime) {
+        let bank = &mut self.banks[usize::from(bank)];
+        let (request, since, blocked_before) = bank.queue.pop_front().expect("only a bank with a queue is called");
+        bank.head_since = now;
+        let time = QueueTime { since, blocked: bank.blocked - blocked_before };
         self.hold_port(&request, now);
-        request
+        (request, time)
     }
 
     /// When to admit the bank's next request, if it has one and an MSHR for it.

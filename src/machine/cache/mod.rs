@@ -11,15 +11,15 @@ mod tags;
 
 use arbiter::PortArbiter;
 use bank::Bank;
-pub use bank::Offer;
+pub use bank::{Offer, QueueTime};
 use prefetch::{Found, PrefetchUnit};
 use rustc_hash::FxHashSet;
 use tags::Tags;
 pub use tags::{Line, SetIndex, Slot, SlotId};
 
-use super::observers::LevelWatch;
+use super::observers::{LevelWatch, Origin};
 use super::{CacheConfig, CacheCounts, Config, Prefetches};
-use crate::program::{ArrayId, Cycle, Mode};
+use crate::program::{Cycle, Mode};
 
 /// A request at a bank. `from` is what the level above needs to know once it is served.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +29,7 @@ pub struct Request<T> {
     /// It goes past a scratchpad, whatever that holds.
     pub bypasses: bool,
     /// For observers.
-    pub array: ArrayId,
+    pub origin: Origin,
     pub from: T,
 }
 
@@ -209,6 +209,12 @@ impl<T: Copy> CacheLevel<T> {
         if self.config.mode.is_cache() { self.tags.dirty_lines() } else { Vec::new() }
     }
 
+    /// Those who wait for the line of `set`.
+    pub fn waiting_for(&mut self, set: SetIndex) -> impl Iterator<Item = &mut T> {
+        let waiters = self.banks[usize::from(set.bank)].waiters.iter_mut();
+        waiters.filter(move |waiter| waiter.line == set.line).filter_map(|waiter| waiter.from.as_mut())
+    }
+
     /// Queues a line that reaches the bank's return path at `now`, and returns when it gets through.
     #[inline(always)]
     pub fn arrive(&mut self, bank: u16, now: Cycle) -> Cycle {
@@ -217,7 +223,7 @@ impl<T: Copy> CacheLevel<T> {
 
     /// Installs a line that has got through, frees its MSHR, and answers each request that waited for it.
     #[inline(always)]
-    pub fn fill(&mut self, set: SetIndex, mut answer: impl FnMut(T)) -> Fill {
+    pub fn fill(&mut self, set: SetIndex, now: Cycle, mut answer: impl FnMut(T)) -> Fill {
         let bank = &mut self.banks[usize::from(set.bank)];
         let (mut is_dirty, mut is_unused) = (false, true);
         let mut serve = |waiter: &Waiter<T>| {
@@ -235,7 +241,7 @@ impl<T: Copy> CacheLevel<T> {
         } else {
             bank.waiters.extract_if(.., |waiter| waiter.line == set.line).for_each(|waiter| serve(&waiter));
         }
-        bank.free_mshrs += 1;
+        bank.free_mshr(now);
         let admit_at = if bank.free_mshrs == 1 { self.reopen(set.bank) } else { None };
         let (slot, victim) = self.config.mode.is_cache().then(|| self.install(set, is_dirty, is_unused)).unzip();
         Fill { slot, victim: victim.flatten(), admit_at }
@@ -276,7 +282,7 @@ impl<T: Copy> CacheLevel<T> {
         self.counts.accesses += 1;
         self.counts.stores += u64::from(request.writes);
         if let Some(watch) = &mut self.watch {
-            watch.access(request.set, request.array, lookup);
+            watch.access(request.set, request.origin, lookup);
         }
     }
 

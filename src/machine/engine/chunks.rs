@@ -20,8 +20,11 @@ impl Run<'_> {
                 chunk.compute_cycles += penalty;
                 self.observers
                     .iter_mut()
-                    .for_each(|observers| observers.sites.of(branch.site()).stalls[Cause::Compute] += penalty);
+                    .for_each(|observers| observers.stalls[branch.site()][Cause::Compute] += penalty);
             }
+        }
+        if let Some(observers) = &mut self.observers {
+            observers.find_arrays(id, chunk, self.source.arrays());
         }
         core.stalls[Cause::Compute] += chunk.compute_cycles;
         core.stalls[Cause::L1] += chunk.l1_cycles;

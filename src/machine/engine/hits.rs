@@ -3,9 +3,13 @@
 //! A filter cache remembers the slot in which each line was last found. So most hits take one comparison and no
 //! division, whatever the cache's shape.
 
+use std::ops::Range;
+
 use super::schedule::{Next, Schedule};
+use crate::machine::Cause;
 use crate::machine::cache::{CacheLevel, Line, Slot, SlotId};
-use crate::program::{Cycle, Step};
+use crate::machine::observers::Observers;
+use crate::program::{CoreId, Cycle, Step};
 
 /// Where a core stands in its chunk: all that a hit needs of it, in one line of the host's cache.
 #[derive(Clone)]
@@ -15,7 +19,8 @@ pub struct Cursor {
     /// The place of the step that it takes next.
     pub next: usize,
     /// Where its L1's part of the filter starts.
-    pub filter_start: usize,
+    pub filter_start: u32,
+    core: u32,
     /// Since they were last taken: its hits by loads and by stores, and its cycles of waiting for their ports.
     pub hits: [u64; 2],
     pub port_waits: Cycle,
@@ -23,10 +28,17 @@ pub struct Cursor {
 
 impl Cursor {
     /// The `filter_start` of a core that takes no shortcut.
-    pub const NO_FILTER: usize = usize::MAX / 2;
+    pub const NO_FILTER: u32 = u32::MAX;
 
-    pub fn new() -> Self {
-        Self { steps: Vec::new(), next: 0, filter_start: Self::NO_FILTER, hits: [0; 2], port_waits: 0 }
+    pub fn new(core: CoreId) -> Self {
+        Self {
+            steps: Vec::new(),
+            next: 0,
+            filter_start: Self::NO_FILTER,
+            core: core as u32,
+            hits: [0; 2],
+            port_waits: 0,
+        }
     }
 
     #[inline(always)]
@@ -52,19 +64,23 @@ impl Filter {
         Self { slots, entries_per_cache, line_shift: line_size.ilog2() }
     }
 
-    pub fn start_of(&self, cache: usize) -> usize {
-        cache * self.entries_per_cache
+    pub fn start_of(&self, cache: usize) -> u32 {
+        (cache * self.entries_per_cache) as u32
     }
 
     /// Notes that the core of `cursor` has found `line` in `slot`.
     #[inline(always)]
     pub fn remember(&mut self, cursor: &Cursor, line: Line, slot: SlotId) {
-        if let Some(entry) = self.slots.get_mut(cursor.filter_start + (line as usize & (self.entries_per_cache - 1))) {
+        if let Some(entry) =
+            self.slots.get_mut(cursor.filter_start as usize + (line as usize & (self.entries_per_cache - 1)))
+        {
             *entry = slot;
         }
     }
 
     /// Serves plain loads and stores that hit at an open bank, as [`CacheLevel::hit`] would, until anything else is next.
+    ///
+    /// `observe` learns of each: its core's cursor, its slot, and its cycles of waiting for the port.
     #[inline(always)]
     pub fn run_hits<T>(
         &self,
@@ -72,15 +88,49 @@ impl Filter {
         schedule: &mut Schedule,
         cursors: &mut [Cursor],
         due: Cycle,
+        observe: impl FnMut(&Cursor, &Slot, Range<Cycle>),
     ) -> Next {
         let CacheLevel { tags, ports, port_cycles, config, .. } = l1;
         let (slots, uses, policy) = (&mut tags.slots[..], &mut tags.uses, &mut tags.policy);
         if config.ports == 1 && !policy.needs_notice {
-            schedule.run(due, cursors, self.server(slots, uses, *port_cycles, ports.single_ports(), |_| {}))
+            schedule.run(due, cursors, self.server(slots, uses, *port_cycles, ports.single_ports(), |_| {}, observe))
         } else {
             let hold = |bank, now, cycles| ports.is_open(bank).then(|| ports.hold(bank, now, cycles));
-            schedule.run(due, cursors, self.server(slots, uses, *port_cycles, hold, |slot| policy.on_hit(slot)))
+            schedule.run(
+                due,
+                cursors,
+                self.server(slots, uses, *port_cycles, hold, |slot| policy.on_hit(slot), observe),
+            )
         }
+    }
+
+    /// The same with the observers on.
+    #[inline(never)]
+    pub fn run_observed_hits<T>(
+        &self,
+        l1: &mut CacheLevel<T>,
+        schedule: &mut Schedule,
+        cursors: &mut [Cursor],
+        due: Cycle,
+        observers: &mut Observers,
+    ) -> Next {
+        let mut watch = l1.watch.take().expect("a machine has all observers or none");
+        let next = self.run_hits(
+            l1,
+            schedule,
+            cursors,
+            due,
+            #[inline(always)]
+            |cursor, slot, wait| {
+                let (core, step) = (cursor.core as CoreId, cursor.step());
+                watch.hit(slot.bank, slot.line, observers.origin(core, cursor.next, step));
+                if !wait.is_empty() {
+                    observers.stall(core, step.site(), wait, Cause::BankConflict);
+                }
+            },
+        );
+        l1.watch = Some(watch);
+        next
     }
 
     /// `hold` takes a port of a bank for some cycles from now on, if the bank is open.
@@ -92,18 +142,20 @@ impl Filter {
         port_cycles: [Cycle; 2],
         mut hold: impl FnMut(u16, Cycle, Cycle) -> Option<Cycle>,
         mut on_hit: impl FnMut(SlotId),
+        mut observe: impl FnMut(&Cursor, &Slot, Range<Cycle>),
     ) -> impl FnMut(&mut Cursor, Cycle) -> Option<Cycle> {
         let (filter, mask, line_shift) = (&self.slots[..], self.entries_per_cache - 1, self.line_shift);
         #[inline(always)]
         move |cursor, now| {
             let &[step, next] = cursor.steps.get(cursor.next..)?.first_chunk()?;
             let (kind, line) = (step.action_number(), step.operand >> line_shift);
-            let id = *filter.get(cursor.filter_start + (line as usize & mask))?;
+            let id = *filter.get(cursor.filter_start as usize + (line as usize & mask))?;
             let slot = slots.get_mut(id as usize)?;
             if slot.line != line || !*slot.is_settled.get(kind)? {
                 return None;
             }
             let start = hold(slot.bank, now, port_cycles[kind])?;
+            observe(cursor, slot, now..start);
             *uses += 1;
             slot.last_use = *uses;
             on_hit(id);

@@ -16,7 +16,7 @@ use schedule::{Next, Schedule};
 
 use super::core::Predictor;
 use super::hierarchy::{Answer, Hierarchy};
-use super::observers::Observers;
+use super::observers::{Observers, Origin};
 use super::port::Port;
 use super::{Cause, Config, Stalls};
 use crate::Result;
@@ -75,12 +75,12 @@ pub struct Outcome {
 }
 
 impl Engine {
-    /// Without `takes_shortcuts`, every access passes the hierarchy and its observers.
+    /// Without `takes_shortcuts`, every access passes the hierarchy.
     pub fn new(hierarchy: &Hierarchy, takes_shortcuts: bool) -> Self {
         let (topology, schedule) = (hierarchy.topology, Schedule::new(hierarchy.topology.cores()));
         let mut engine = Self {
             filter: Filter::new(&hierarchy.l1, topology.line_size),
-            cursors: vec![Cursor::new(); schedule.slots()],
+            cursors: (0..schedule.slots()).map(Cursor::new).collect(),
             schedule,
             cores: vec![CoreState::default(); topology.cores()],
             queues: vec![QueueState::default(); 2 * topology.gpes],
@@ -141,7 +141,11 @@ impl Run<'_> {
         loop {
             let (Engine { filter, schedule, cursors, .. }, events_due) = (&mut *self.engine, self.hierarchy.next_due());
             let due = events_due.min(self.next_deadline);
-            let now = match filter.run_hits(&mut self.hierarchy.l1, schedule, cursors, due) {
+            let next = match &mut self.observers {
+                None => filter.run_hits(&mut self.hierarchy.l1, schedule, cursors, due, |_, _, _| ()),
+                Some(observers) => filter.run_observed_hits(&mut self.hierarchy.l1, schedule, cursors, due, observers),
+            };
+            let now = match next {
                 Next::Step(id, now) => self.take_step(id, now).map(|()| now)?,
                 Next::Due if due == NEVER => return Ok(self.finish(start)),
                 Next::Due => {
@@ -191,9 +195,9 @@ impl Run<'_> {
             | Action::Invalidate
             | Action::CopyIn
             | Action::CopyOut => {
-                let array =
-                    self.observers.as_mut().map_or(0, |observers| observers.array_of(step, self.source.arrays()));
-                self.hierarchy.request(id, step, array, now);
+                let place = self.engine.cursors[id].next;
+                let origin = self.observers.as_ref().map_or(Origin::default(), |seen| seen.origin(id, place, step));
+                self.hierarchy.request(id, step, origin, now);
             }
             Action::Discard => {
                 self.hierarchy.discard(id);
@@ -218,8 +222,12 @@ impl Run<'_> {
 
     /// Ends a core's request at L1.
     #[inline(always)]
-    fn collect(&mut self, Answer { core: id, step, start, ready, cause, slot }: Answer, now: Cycle) {
-        self.spend(id, start, Cause::BankConflict);
+    fn collect(&mut self, Answer { core: id, step, start, ready, cause, mshr_waits, slot }: Answer, now: Cycle) {
+        if mshr_waits != [0; 2] {
+            self.wait_for_mshrs(id, start, mshr_waits.map(Cycle::from));
+        } else {
+            self.spend(id, start, Cause::BankConflict);
+        }
         self.spend(id, ready, cause);
         let (core, cursor) = (&mut self.engine.cores[id], &self.engine.cursors[id]);
         if let Some(slot) = slot {
@@ -232,10 +240,17 @@ impl Run<'_> {
             core.missed_step = Some(cursor.next);
             self.missed_references += 1;
         }
-        if let Some(observers) = &mut self.observers {
-            observers.sites.count(step, cause);
-        }
         self.proceed(id, now);
+    }
+
+    /// Spends a core's time up to the `start` of its request at L1, and its wait for L2's MSHRs after that.
+    fn wait_for_mshrs(&mut self, id: CoreId, start: Cycle, [at_l1, at_l2]: [Cycle; 2]) {
+        self.spend(id, start - at_l1, Cause::BankConflict);
+        self.spend(id, start + at_l2, Cause::Mshr);
+        if let Some(observers) = &mut self.observers {
+            observers.mshr_cycles[0] += at_l1;
+            observers.mshr_cycles[1] += at_l2;
+        }
     }
 
     /// Puts a core's time until `end` down to `cause`.

@@ -3,13 +3,14 @@
 use super::{Access, Event, Fetch, Hierarchy, LineRequest};
 use crate::machine::Cause;
 use crate::machine::cache::{Fill, Line, Lookup, Request, SetIndex};
-use crate::program::{Action, ArrayId, Cycle};
+use crate::machine::observers::Origin;
+use crate::program::{Action, Cycle};
 
 impl Hierarchy {
     #[inline(always)]
     pub(super) fn serve_at_l1(&mut self, mut request: Request<Access>, now: Cycle) {
         request.from.start = now;
-        let Request { set, writes, array, from, .. } = request;
+        let Request { set, writes, origin, from, .. } = request;
         if matches!(from.action, Action::Flush | Action::Invalidate | Action::CopyOut) {
             return self.flush(set, from, now);
         }
@@ -19,7 +20,7 @@ impl Hierarchy {
             Lookup::Merged => {}
             Lookup::Miss => {
                 let fetch = Fetch { above: set, core: from.core, site: from.step.site() };
-                self.fetch(fetch, writes && !self.l1.config.mode.is_cache(), array, now);
+                self.fetch(fetch, writes && !self.l1.config.mode.is_cache(), origin, now);
             }
         }
         self.prefetch_after(&request, lookup.found(), now);
@@ -41,16 +42,22 @@ impl Hierarchy {
 
     /// Asks L2 for a line. Where L1 will not keep it, a store `writes` there.
     #[inline(always)]
-    pub(super) fn fetch(&mut self, fetch: Fetch, writes: bool, array: ArrayId, now: Cycle) {
+    pub(super) fn fetch(&mut self, fetch: Fetch, writes: bool, origin: Origin, now: Cycle) {
         let set = self.l2.tags.index(self.l2_of[usize::from(fetch.above.cache)], fetch.above.line);
-        self.send_to_l2(&Request { set, writes, bypasses: false, array, from: LineRequest::Fetch(fetch) }, now);
+        self.send_to_l2(&Request { set, writes, bypasses: false, origin, from: LineRequest::Fetch(fetch) }, now);
     }
 
     pub(super) fn send_line(&mut self, cache: usize, line: Line, is_dirty: bool, flush: Option<Access>, now: Cycle) {
         self.l1.counts.write_backs_out += u64::from(is_dirty);
         let set = self.l2.tags.index(self.l2_of[cache], line);
         self.send_to_l2(
-            &Request { set, writes: is_dirty, bypasses: false, array: 0, from: LineRequest::Send(flush) },
+            &Request {
+                set,
+                writes: is_dirty,
+                bypasses: false,
+                origin: Origin::default(),
+                from: LineRequest::Send(flush),
+            },
             now,
         );
     }
@@ -59,7 +66,7 @@ impl Hierarchy {
     pub(super) fn fill_l1(&mut self, set: SetIndex, source: Cause, now: Cycle) {
         let first_answer = self.answers.len();
         let Fill { slot, victim, admit_at } =
-            self.l1.fill(set, |waiter| self.answers.push(waiter.answer(now, source, None)));
+            self.l1.fill(set, now, |waiter| self.answers.push(waiter.answer(now, source, None)));
         self.answers[first_answer..].iter_mut().for_each(|answer| answer.slot = slot);
         if let Some(line) = victim {
             self.send_line(set.cache.into(), line, true, None, now);

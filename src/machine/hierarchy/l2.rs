@@ -1,7 +1,7 @@
 //! What happens at L2, and between it and memory.
 
 use super::{Access, Event, Hierarchy, LineRequest, MemoryWaiter};
-use crate::machine::cache::{Fill, Lookup, Offer, Request, SetIndex};
+use crate::machine::cache::{Fill, Lookup, Offer, QueueTime, Request, SetIndex};
 use crate::machine::{Cause, Cycle};
 use crate::program::{Action, Mode};
 
@@ -20,7 +20,7 @@ impl Hierarchy {
 
     #[inline(always)]
     pub(super) fn serve_at_l2(&mut self, request: &Request<LineRequest>, now: Cycle) {
-        let &Request { set, writes, array, from, .. } = request;
+        let &Request { set, writes, origin, from, .. } = request;
         let fetch = match from {
             LineRequest::Fetch(fetch) => fetch,
             LineRequest::Send(flush) => return self.take_line(set, writes, flush, now),
@@ -34,7 +34,7 @@ impl Hierarchy {
             Lookup::Miss => self.fetch_from_memory(set, writes && self.l2.config.mode == Mode::Off, now),
         }
         if self.l2.prefetch_unit.is_some() {
-            self.prefetch_after_fetch(set, array, fetch, lookup.found(), now);
+            self.prefetch_after_fetch(set, origin, fetch, lookup.found(), now);
         }
     }
 
@@ -42,6 +42,19 @@ impl Hierarchy {
     #[inline(always)]
     pub(super) fn fetch_from_memory(&mut self, set: SetIndex, writes: bool, now: Cycle) {
         self.send_to_memory(set.line, writes, Some(MemoryWaiter::Fill(set)), now);
+    }
+
+    /// Tells those who wait for a request how long L2's MSHRs have held it up.
+    pub(super) fn note_mshr_wait(&mut self, request: &mut LineRequest, queued: QueueTime, now: Cycle) {
+        let note = |access: &mut Access| access.note_mshr_wait(1, queued.blocked.min(now - access.start));
+        // Where L1 is no cache, each access has sent a request of its own.
+        let merges = self.l1.config.mode.is_cache();
+        match request {
+            LineRequest::Fetch(fetch) => {
+                self.l1.waiting_for(fetch.above).filter(|access| merges || access.start == queued.since).for_each(note)
+            }
+            LineRequest::Send(flush) => flush.iter_mut().for_each(note),
+        }
     }
 
     fn take_line(&mut self, set: SetIndex, is_dirty: bool, flush: Option<Access>, now: Cycle) {
@@ -59,7 +72,7 @@ impl Hierarchy {
     #[inline(always)]
     pub(super) fn fill_l2(&mut self, set: SetIndex, now: Cycle) {
         let answered = now + self.l2.config.hit_latency();
-        let Fill { victim, admit_at, .. } = self.l2.fill(set, |waiter| {
+        let Fill { victim, admit_at, .. } = self.l2.fill(set, now, |waiter| {
             if let LineRequest::Fetch(fetch) = waiter {
                 self.events.add(now, answered, Event::ReachL1(fetch.above, Cause::Memory));
             }

@@ -14,9 +14,9 @@ use memory::MemoryWaiter;
 
 use super::cache::{CacheLevel, Line, Lookup, Offer, Request, SetIndex, SlotId};
 use super::memory::Memory;
-use super::observers::LevelWatch;
+use super::observers::{LevelWatch, Origin};
 use super::{Cause, Config, Counts};
-use crate::program::{Action, ArrayId, CoreId, Cycle, Mode, NEVER, Site, Step, Topology};
+use crate::program::{Action, CoreId, Cycle, Mode, NEVER, Site, Step, Topology};
 
 /// A core's request at L1.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +27,7 @@ pub struct Access {
     action: Action,
     /// When it got the bank's port.
     start: Cycle,
+    mshr_waits: [u32; 2],
 }
 
 /// An L1 bank's request for a line, with the core and the instruction that caused it.
@@ -71,6 +72,8 @@ pub struct Answer {
     pub ready: Cycle,
     /// What it waited for in between.
     pub cause: Cause,
+    /// Its cycles at a bank whose MSHRs were all busy: at L1 before `start`, and at L2 after it.
+    pub mshr_waits: [u32; 2],
     /// Where its line is now, if L1 keeps it.
     pub slot: Option<SlotId>,
 }
@@ -149,7 +152,7 @@ impl Hierarchy {
 impl Hierarchy {
     /// Starts a step that needs L1. It ends with an [`Answer`], now or after some events.
     #[inline(always)]
-    pub fn request(&mut self, core: CoreId, step: Step, array: ArrayId, now: Cycle) {
+    pub fn request(&mut self, core: CoreId, step: Step, origin: Origin, now: Cycle) {
         let (cache, has_scratchpad) =
             (self.l1_of[core], self.topology.l1 == Mode::Scratchpad && !self.bypasses_l1(core));
         let action = match step.action() {
@@ -159,13 +162,13 @@ impl Hierarchy {
         };
         let (set, from) = (
             self.l1.tags.index(cache, self.line_of(step.operand)),
-            Access { core: core as u16, step, action, start: now },
+            Access { core: core as u16, step, action, start: now, mshr_waits: [0; 2] },
         );
         let bypasses = action == Action::CopyIn || self.bypasses_l1(core);
         if action == Action::CopyIn {
             self.l1.copy_in(set);
         }
-        let request = Request { set, writes: action.writes(), bypasses, array, from };
+        let request = Request { set, writes: action.writes(), bypasses, origin, from };
         // A hit needs no place in a queue: it can book its time at a busy port.
         if action.is_access()
             && let Some((start, hit)) = self.l1.hit(&request, now)
@@ -199,12 +202,16 @@ impl Hierarchy {
         while let Some(event) = self.events.take(now) {
             match event {
                 Event::AdmitToL1(bank) => {
-                    let request = self.l1.admit(bank, now);
+                    let (mut request, queued) = self.l1.admit(bank, now);
+                    request.from.note_mshr_wait(0, queued.blocked);
                     self.serve_at_l1(request, now);
                     self.l1.reopen(bank).into_iter().for_each(|due| self.events.add(now, due.max(now), event));
                 }
                 Event::AdmitToL2(bank) => {
-                    let request = self.l2.admit(bank, now);
+                    let (mut request, queued) = self.l2.admit(bank, now);
+                    if queued.blocked > 0 {
+                        self.note_mshr_wait(&mut request.from, queued, now);
+                    }
                     self.serve_at_l2(&request, now);
                     self.l2.reopen(bank).into_iter().for_each(|due| self.events.add(now, due.max(now), event));
                     if let (Some(unit), LineRequest::Fetch(from)) = (&mut self.l1.prefetch_unit, request.from) {
@@ -231,7 +238,20 @@ impl Hierarchy {
 }
 
 impl Access {
+    /// `level` is 0 for L1.
+    fn note_mshr_wait(&mut self, level: usize, cycles: Cycle) {
+        self.mshr_waits[level] = cycles.try_into().unwrap_or(u32::MAX);
+    }
+
     fn answer(self, ready: Cycle, cause: Cause, slot: Option<SlotId>) -> Answer {
-        Answer { core: self.core.into(), step: self.step, start: self.start, ready, cause, slot }
+        Answer {
+            core: self.core.into(),
+            step: self.step,
+            start: self.start,
+            ready,
+            cause,
+            mshr_waits: self.mshr_waits,
+            slot,
+        }
     }
 }

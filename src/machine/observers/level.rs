@@ -1,13 +1,14 @@
 //! Watches one cache level: who hits, why the others miss, and which banks they ask.
 
+use super::Origin;
+use super::sites::SiteTable;
 use super::stack::Stack;
 use crate::machine::CacheConfig;
-use crate::machine::cache::{Lookup, SetIndex};
+use crate::machine::cache::{Line, Lookup, SetIndex};
 use crate::machine::counters::counts;
-use crate::program::ArrayId;
 
 counts! {
-    /// One array's accesses at one level.
+    /// The accesses at one level to an array, or by some code.
     ArrayCounts {
         /// They found their line.
         hits: u64,
@@ -38,13 +39,17 @@ impl ArrayCounts {
 pub struct LevelWatch {
     /// By the array's number.
     pub arrays: Vec<ArrayCounts>,
+    pub sites: SiteTable<ArrayCounts>,
     /// Accesses and write-backs, by bank.
     pub banks: Vec<u64>,
     /// How many accesses had each stack distance.
     pub distances: Vec<u64>,
     /// Whether lines were dropped other than by replacement.
     pub was_emptied: bool,
+    /// By cache.
     stacks: Vec<Stack>,
+    /// By bank.
+    caches: Vec<u16>,
     /// Lines in one cache; none where the level keeps no lines of its own accord.
     capacity: Option<usize>,
 }
@@ -54,27 +59,44 @@ impl LevelWatch {
     pub fn restarted(mut self: Box<Self>, caches: usize, config: &CacheConfig, line_size: usize) -> Box<Self> {
         self.was_emptied |= !self.stacks.is_empty();
         self.stacks = vec![Stack::default(); caches];
+        self.caches =
+            (0..caches * config.banks_per_cache()).map(|bank| (bank / config.banks_per_cache()) as u16).collect();
         self.banks.resize(self.banks.len().max(caches * config.banks_per_cache()), 0);
         self.capacity = config.mode.is_cache().then_some(config.capacity() / line_size);
         self
     }
 
-    pub fn access(&mut self, set: SetIndex, array: ArrayId, lookup: Lookup) {
-        let distance = self.stacks[usize::from(set.cache)].touch(set.line);
-        if let Some(distance) = distance {
-            self.distances.resize(self.distances.len().max(distance + 1), 0);
-            self.distances[distance] += 1;
-        }
-        self.banks[usize::from(set.bank)] += 1;
-        self.arrays.resize(self.arrays.len().max(usize::from(array) + 1), ArrayCounts::default());
-        let counts = &mut self.arrays[usize::from(array)];
-        *match (lookup, distance.zip(self.capacity)) {
+    pub fn access(&mut self, set: SetIndex, origin: Origin, lookup: Lookup) {
+        let distance = self.touch(set.bank, set.line).zip(self.capacity);
+        self.count(origin, |counts| match (lookup, distance) {
             (Lookup::Hit(_), _) => &mut counts.hits,
             (Lookup::Merged, _) => &mut counts.merged,
             (Lookup::Miss, None) => &mut counts.compulsory,
             (Lookup::Miss, Some((distance, capacity))) if distance >= capacity => &mut counts.capacity,
             (Lookup::Miss, _) => &mut counts.conflict,
-        } += 1;
+        });
+    }
+
+    /// The same for a hit by the engine's shortcut.
+    #[inline(always)]
+    pub fn hit(&mut self, bank: u16, line: Line, origin: Origin) {
+        self.touch(bank, line);
+        self.count(origin, |counts| &mut counts.hits);
+    }
+
+    /// Returns the stack distance of an access, unless its line is new.
+    #[inline(always)]
+    fn touch(&mut self, bank: u16, line: Line) -> Option<usize> {
+        self.banks[usize::from(bank)] += 1;
+        let distance = self.stacks[usize::from(self.caches[usize::from(bank)])].touch(line)?;
+        *grown(&mut self.distances, distance) += 1;
+        Some(distance)
+    }
+
+    #[inline(always)]
+    fn count(&mut self, origin: Origin, counter: impl Fn(&mut ArrayCounts) -> &mut u64) {
+        *counter(grown(&mut self.arrays, origin.array.into())) += 1;
+        *counter(&mut self.sites[origin.site]) += 1;
     }
 
     pub fn write_back(&mut self, set: SetIndex) {
@@ -86,4 +108,14 @@ impl LevelWatch {
         self.was_emptied = true;
         self.stacks[usize::from(set.cache)].forget(set.line);
     }
+}
+
+/// The element at `index`, for which `values` grows if it must.
+#[inline(always)]
+fn grown<T: Clone + Default>(values: &mut Vec<T>, index: usize) -> &mut T {
+    if index >= values.len() {
+        std::hint::cold_path();
+        values.resize(index + 1, T::default());
+    }
+    &mut values[index]
 }

@@ -12,17 +12,17 @@ pub use level::ArrayCounts;
 pub(super) use level::LevelWatch;
 use serde::Serialize;
 pub use sites::SiteCounts;
-use sites::Sites;
+use sites::SiteTable;
 pub use timeline::Timeline;
 
-use super::{Cause, Cycle};
-use crate::program::{ArrayId, Arrays, CoreId, Site, Step};
+use super::{Cause, Cycle, Stalls};
+use crate::program::{ArrayId, Arrays, Chunk, CoreId, Locator, Site, Step};
 
 /// What the observers of a [`Machine`](super::Machine) saw.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Observations {
-    /// In the order of their first launch.
+    /// Those that were used, in the order in which they got their names.
     pub arrays: Vec<ArrayRecord>,
     /// All L1s.
     pub l1: LevelRecord,
@@ -34,6 +34,9 @@ pub struct Observations {
     /// Each instruction's stalls and misses.
     #[serde(skip)]
     pub sites: BTreeMap<Site, SiteCounts>,
+    /// The cycles, over all cores, of waiting while the caches were emptied. They belong to no instruction.
+    #[serde(skip)]
+    pub emptying_cycles: Cycle,
 }
 
 /// All arrays of one name.
@@ -56,6 +59,8 @@ pub struct ArrayRecord {
 pub struct LevelRecord {
     /// Accesses and write-backs, by bank.
     pub bank_loads: Vec<u64>,
+    /// The cycles that cores have waited for its MSHRs.
+    pub mshr_cycles: Cycle,
     /// Entry n holds the misses that fully associative LRU caches of n lines would have. Larger ones have the last.
     #[serde(skip)]
     misses_by_lines: Vec<u64>,
@@ -64,14 +69,14 @@ pub struct LevelRecord {
 }
 
 impl LevelRecord {
-    fn of(watch: &LevelWatch) -> Self {
+    fn of(watch: &LevelWatch, mshr_cycles: Cycle) -> Self {
         let mut misses_by_lines = vec![watch.arrays.iter().map(ArrayCounts::accesses).sum()];
         watch
             .distances
             .iter()
             .enumerate()
             .for_each(|(lines, hits)| misses_by_lines.push(misses_by_lines[lines] - hits));
-        Self { bank_loads: watch.banks.clone(), misses_by_lines, was_emptied: watch.was_emptied }
+        Self { bank_loads: watch.banks.clone(), mshr_cycles, misses_by_lines, was_emptied: watch.was_emptied }
     }
 
     /// The misses that the same accesses would have, were each cache fully associative, LRU, and `lines` long.
@@ -85,38 +90,67 @@ impl LevelRecord {
     }
 }
 
+/// What an access is counted under.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Origin {
+    pub site: Site,
+    pub array: ArrayId,
+}
+
 /// The observers that do not sit in a level.
 pub(super) struct Observers {
-    pub timeline: Timeline,
-    pub sites: Sites,
+    timeline: Timeline,
+    pub stalls: SiteTable<Stalls>,
+    /// Of the cores' cycles under [`Cause::Mshr`], those at L1 and those at L2.
+    pub mshr_cycles: [Cycle; 2],
+    emptying_cycles: Cycle,
     /// Each array's name and bytes, by its number.
     arrays: Vec<(&'static str, u64)>,
-    /// By site, modulo their number: the array that it used last, where that lies, and the version of the names then.
-    last_arrays: Box<[(ArrayId, Range<u64>, u64); 256]>,
+    /// By core: the array of each step in its chunk.
+    step_arrays: Vec<Vec<ArrayId>>,
+    locator: Locator,
 }
 
 impl Observers {
     pub fn new(cores: usize) -> Self {
-        let last_arrays = Box::new([const { (0, 0..0, 0) }; _]);
-        Self { timeline: Timeline::new(cores), sites: Sites::default(), arrays: Vec::new(), last_arrays }
+        Self {
+            timeline: Timeline::new(cores),
+            stalls: SiteTable::default(),
+            mshr_cycles: [0; 2],
+            emptying_cycles: 0,
+            arrays: Vec::new(),
+            step_arrays: vec![Vec::new(); cores],
+            locator: Locator::default(),
+        }
     }
 
-    /// The array that a step touches. An instruction mostly stays in one, which saves the search.
+    /// Looks up what the steps of a new chunk touch. The names may have changed by the time that they are taken.
+    pub fn find_arrays(&mut self, core: CoreId, chunk: &mut Chunk, arrays: &Arrays) {
+        self.locator.locate_steps(chunk, arrays);
+        std::mem::swap(&mut self.step_arrays[core], &mut chunk.arrays);
+    }
+
+    /// That of the `step` at `place` in the chunk of `core`.
     #[inline(always)]
-    pub fn array_of(&mut self, step: Step, arrays: &Arrays) -> ArrayId {
-        let (array, addresses, version) = &mut self.last_arrays[step.site().index() % 256];
-        if *version != arrays.version() || !addresses.contains(&step.operand) {
-            ((*array, *addresses), *version) = (arrays.locate(step.operand), arrays.version());
-        }
-        *array
+    pub fn origin(&self, core: CoreId, place: usize, step: Step) -> Origin {
+        Origin { site: step.site(), array: self.step_arrays[core].get(place).copied().unwrap_or(0) }
     }
 
     /// Notes that `core` has waited at the instruction at `site`. An idle core is at none.
+    #[inline(always)]
     pub fn stall(&mut self, core: CoreId, site: Site, cycles: Range<Cycle>, cause: Cause) {
         if cause != Cause::Idle {
-            self.sites.of(site).stalls[cause] += cycles.end - cycles.start;
+            self.stalls[site][cause] += cycles.end - cycles.start;
         }
         self.timeline.record(core, cycles, cause);
+    }
+
+    /// Notes that all cores have waited while the caches were emptied.
+    pub fn empty_caches(&mut self, cycles: Range<Cycle>) {
+        for core in 0..self.step_arrays.len() {
+            self.emptying_cycles += cycles.end - cycles.start;
+            self.timeline.record(core, cycles.clone(), Cause::Memory);
+        }
     }
 
     /// Takes the names of the arrays at the end of a run. Those of earlier runs keep their numbers.
@@ -134,7 +168,14 @@ impl Observers {
         let mut timeline = self.timeline.clone();
         timeline.reach(end);
         timeline.end = end;
-        let sites = self.sites.0.iter().map(|(&site, &counts)| (site, counts)).collect();
-        Observations { arrays: arrays.collect(), l1: LevelRecord::of(l1), l2: LevelRecord::of(l2), timeline, sites }
+        let counts = |site| (site, SiteCounts { stalls: self.stalls[site], l1: l1.sites[site], l2: l2.sites[site] });
+        Observations {
+            arrays: arrays.collect(),
+            l1: LevelRecord::of(l1, self.mshr_cycles[0]),
+            l2: LevelRecord::of(l2, self.mshr_cycles[1]),
+            timeline,
+            sites: self.stalls.sites().chain(l1.sites.sites()).chain(l2.sites.sites()).map(counts).collect(),
+            emptying_cycles: self.emptying_cycles,
+        }
     }
 }

@@ -1,9 +1,12 @@
 //! Stalls and misses for each instruction.
 
-use rustc_hash::FxHashMap;
+use std::ops::{Index, IndexMut};
 
-use crate::machine::{Cause, Stalls};
-use crate::program::{Site, Step};
+use super::ArrayCounts;
+use crate::machine::Stalls;
+use crate::program::Site;
+
+const PAGE_SITES: usize = 256;
 
 /// What timing has seen of one instruction, over all cores.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -11,31 +14,45 @@ use crate::program::{Site, Step};
 pub struct SiteCounts {
     /// The cycles that depend on misses and on other cores. Those under `Compute` were lost to mispredictions.
     pub stalls: Stalls,
-    /// Its loads and stores.
-    pub accesses: u64,
-    /// Those that had to wait for their line.
-    pub l1_misses: u64,
-    /// Those of them that had to wait for memory.
-    pub l2_misses: u64,
+    /// Its accesses at L1.
+    pub l1: ArrayCounts,
+    /// The requests at L2 that they led to, prefetches included.
+    pub l2: ArrayCounts,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Sites(pub FxHashMap<Site, SiteCounts>);
+/// A value for every site. Pages of them are made as they are needed, which is faster than hashing.
+#[derive(Default)]
+pub struct SiteTable<T> {
+    pages: Vec<Option<Box<[T; PAGE_SITES]>>>,
+    unused: T,
+}
 
-impl Sites {
-    #[inline(always)]
-    pub fn of(&mut self, site: Site) -> &mut SiteCounts {
-        self.0.entry(site).or_default()
+impl<T: Copy + Default + PartialEq> SiteTable<T> {
+    /// Those whose value has changed.
+    pub fn sites(&self) -> impl Iterator<Item = Site> {
+        let pages = self.pages.iter().enumerate().filter(|(_, page)| page.is_some());
+        let numbers = pages.flat_map(|(page, _)| page * PAGE_SITES..(page + 1) * PAGE_SITES);
+        numbers.map(|number| Site::numbered(number as u64)).filter(|&site| self[site] != self.unused)
     }
+}
 
-    /// Counts a request at L1 that has waited for `cause`.
+impl<T> Index<Site> for SiteTable<T> {
+    type Output = T;
+
+    fn index(&self, site: Site) -> &T {
+        let page = self.pages.get(site.index() / PAGE_SITES).and_then(Option::as_ref);
+        page.map_or(&self.unused, |page| &page[site.index() % PAGE_SITES])
+    }
+}
+
+impl<T: Copy> IndexMut<Site> for SiteTable<T> {
     #[inline(always)]
-    pub fn count(&mut self, step: Step, cause: Cause) {
-        if step.action().is_access() {
-            let counts = self.of(step.site());
-            counts.accesses += 1;
-            counts.l1_misses += u64::from(cause != Cause::L1);
-            counts.l2_misses += u64::from(cause == Cause::Memory);
+    fn index_mut(&mut self, site: Site) -> &mut T {
+        let page = site.index() / PAGE_SITES;
+        if page >= self.pages.len() {
+            std::hint::cold_path();
+            self.pages.resize(page + 1, None);
         }
+        &mut self.pages[page].get_or_insert_with(|| Box::new([self.unused; _]))[site.index() % PAGE_SITES]
     }
 }

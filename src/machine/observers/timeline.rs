@@ -41,8 +41,10 @@ impl Timeline {
 
     #[inline(always)]
     pub(in crate::machine) fn record(&mut self, core: CoreId, cycles: Range<Cycle>, cause: Cause) {
-        if !cycles.is_empty() {
-            self.spread(core, cycles, cause);
+        let slice = cycles.start >> self.shift;
+        match self.waits[core].get_mut(slice as usize) {
+            Some(stalls) if cycles.end >> self.shift == slice => stalls[cause] += cycles.end - cycles.start,
+            _ => self.spread(core, cycles, cause),
         }
     }
 

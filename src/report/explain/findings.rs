@@ -39,7 +39,8 @@ impl Subject<'_> {
             Cause::L1 => {
                 ("the hit latency of L1", "Private banks, which need no crossbar, or fewer accesses would help most")
             }
-            Cause::BankConflict => ("L1's banks", "More banks, ports or MSHRs, or another mapping, would help most"),
+            Cause::BankConflict => ("L1's banks", "More banks or ports, or another mapping, would help most"),
+            Cause::Mshr => ("waiting for MSHRs", "They limit the misses that are under way"),
             Cause::L2 => ("waiting for L2", "Fewer L1 misses, a prefetcher or more L2 banks would help most"),
             Cause::Memory => ("waiting for memory", "Fewer misses or a prefetcher would help most"),
             Cause::Queue => (

@@ -32,7 +32,7 @@ pub struct Setting {
 }
 
 fn cause_name(cause: Cause) -> String {
-    Cause::ALL[cause as usize].1.replace('_', " ").replace("l1", "L1").replace("l2", "L2")
+    Cause::ALL[cause as usize].1.replace('_', " ").replace("l1", "L1").replace("l2", "L2").replace("mshr", "MSHR")
 }
 
 impl<'a> Subject<'a> {

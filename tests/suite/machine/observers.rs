@@ -20,6 +20,47 @@ fn observe(config: &Config, script: Vec<Touch>) -> Observations {
 }
 
 #[test]
+fn the_shortcut_for_hits_changes_no_count_and_nothing_that_is_observed() {
+    cases(120, |random| {
+        let (config, gpes) = random_machine(random);
+        let scripts: Vec<_> = (0..gpes).map(|_| random_script(random)).collect();
+        let observed = || Machine::observed(&config, gpes).unwrap();
+        let [fast, slow] = [observed(), observed().without_shortcuts()].map(|mut machine| {
+            let (phase, seen) = (play_on(&mut machine, &scripts), machine.observations().unwrap());
+            let curve: Vec<_> = (0..=seen.l1.lines_needed()).map(|lines| seen.l1.misses_with(lines)).collect();
+            (phase, serde_json::to_value(&seen).unwrap(), curve, seen.sites)
+        });
+        assert_eq!(fast, slow);
+    });
+}
+
+#[test]
+fn a_wait_for_an_mshr_is_counted_at_its_level() {
+    // Each of 4 GPEs misses a line of its own at once. One MSHR makes the nth wait for n fetches from memory.
+    let run = |keys: &str| {
+        let free = "l1.read_cycles=0 l2.read_cycles=0 l1.fill_cycles=0 l2.fill_cycles=0";
+        let config = config("transmuter", &format!("tiles=1 l1.banks=1 l2.banks=1 {free} {keys}"));
+        let mut machine = Machine::observed(&config, 4).unwrap();
+        let phase = play_on(&mut machine, &[0, 1, 2, 3].map(|line| vec![load(line)]));
+        let seen = machine.observations().unwrap();
+        (phase.stalls, [seen.l1.mshr_cycles, seen.l2.mshr_cycles], config.l2.hit_latency())
+    };
+    let (stalls, by_level, l2_latency) = run("");
+    let miss = stalls[0][Cause::Memory];
+    assert_eq!(by_level, [0, 0]);
+    for (keys, level, held) in [("l1.mshrs=1", 0, miss), ("l2.mshrs=1", 1, miss - l2_latency)] {
+        for mode in ["shared", "off"] {
+            let (stalls, by_level, _) = run(&format!("{keys} l1.mode={mode}"));
+            for (n, stalls) in (0..4).zip(stalls) {
+                let waits = [Cause::Mshr, Cause::Memory, Cause::BankConflict].map(|cause| stalls[cause]);
+                assert_eq!(waits, [n * held, miss, 0], "{keys}, {mode}, GPE {n}");
+            }
+            assert_eq!((by_level[level], by_level[1 - level]), (6 * held, 0));
+        }
+    }
+}
+
+#[test]
 fn the_parts_add_up_to_the_totals_of_an_unobserved_run() {
     cases(120, |random| {
         let ((config, gpes), points) = (random_machine(random), random_cloud(random, 700));

@@ -4,14 +4,15 @@ use std::collections::VecDeque;
 
 use super::{Demand, Found, Prefetcher};
 use crate::machine::cache::{CacheLevel, SetIndex, Waiter};
+use crate::machine::observers::Origin;
 use crate::machine::{CacheConfig, Config};
-use crate::program::{ArrayId, CoreId, Cycle, Site};
+use crate::program::{CoreId, Cycle, Site};
 
 /// A line to fetch ahead, with what is known of the access that led to it.
 #[derive(Clone, Copy)]
 pub struct Prefetch {
     pub set: SetIndex,
-    pub array: ArrayId,
+    pub origin: Origin,
     pub core: CoreId,
     pub site: Site,
 }
@@ -71,7 +72,7 @@ impl PrefetchUnit {
 impl<T: Copy> CacheLevel<T> {
     /// Shows an access to its cache's prefetcher, and queues the lines that it wants. A full queue drops its oldest.
     #[inline]
-    pub fn train(&mut self, set: SetIndex, array: ArrayId, demand: &Demand) {
+    pub fn train(&mut self, set: SetIndex, origin: Origin, demand: &Demand) {
         let Some(unit) = self.prefetch_unit.as_mut().filter(|unit| unit.needs_hits || demand.found != Found::Line)
         else {
             return;
@@ -86,7 +87,7 @@ impl<T: Copy> CacheLevel<T> {
                     queue.pop_front();
                     self.prefetches.dropped += 1;
                 }
-                queue.push_back(Prefetch { set, array, core: demand.core, site: demand.site });
+                queue.push_back(Prefetch { set, origin, core: demand.core, site: demand.site });
                 unit.grown.push_back(set.bank);
             }
         }
