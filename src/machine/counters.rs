@@ -193,12 +193,16 @@ counts! {
         int: u64,
         /// Integer multiplications.
         int_mul: u64,
+        /// Integer divisions and remainders.
+        int_div: u64,
         /// Float additions and comparisons.
         float_add: u64,
         /// Float multiplications.
         float_mul: u64,
         /// Float divisions.
         float_div: u64,
+        /// Square roots.
+        float_sqrt: u64,
         /// Accesses to a queue, the stack or the synchronisation scratchpad.
         words: u64,
         /// Words read from L1's banks, those of lines that leave included.

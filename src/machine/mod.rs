@@ -26,7 +26,7 @@ pub use config::{
 };
 pub use counters::{Activity, CacheCounts, Cause, Counts, MemoryCounts, Phase, Prefetches, Stalls};
 pub use observers::{ArrayCounts, ArrayRecord, LevelRecord, Observations, SiteCounts, Timeline};
-pub use power::{CostItem, Estimate};
+pub use power::{CostItem, Estimate, FASTEST_ESTIMATED_MHZ};
 pub use registry::{Part, PrefetcherBuilder, REGISTRY, Registered, Registry, ReplacementBuilder};
 
 use self::core::{CoreTimer, Untimed};
@@ -175,7 +175,7 @@ impl Timer for Machine {
         self.account(phase, outcome, &Executed::default());
 
         let chip = config.built_for(l1, l2)?;
-        if chip.area_mm2() > self.chip.area_mm2() {
+        if chip.is_larger_than(&self.chip) {
             self.chip = chip;
         }
         let watches = [self.hierarchy.l1.watch.take(), self.hierarchy.l2.watch.take()];

@@ -2,6 +2,7 @@
 
 use super::numbers::{count, duration, energy, percent, rounded, times};
 use super::table::Table;
+use crate::study::parts::Estimate;
 use crate::study::{CloudFacts, Measurement, PatchFacts, SamplingRun};
 
 /// The points of a cloud, where they came from and their order.
@@ -103,14 +104,28 @@ pub(super) fn add_hit_rates(table: &mut Table, costs: &[&Measurement]) {
 
 /// The costs are of one machine.
 pub(super) fn add_estimates(table: &mut Table, costs: &[&Measurement]) {
-    let Measurement { machine, area, energy: first, .. } = costs[0];
-    table.column("energy", costs, |cost| energy(cost.energy_joules));
+    let Measurement { machine, area: Some(area), energy: Some(first), .. } = costs[0] else {
+        return table.notes.push(format!("There is {}.", crate::machine::Config::why_no_estimates()));
+    };
+    let show = |cost: &Measurement, text: fn(&Estimate) -> String| cost.energy.as_ref().map(text).unwrap_or_default();
+    table.column("energy", costs, |cost| show(cost, |estimate| energy(estimate.total)));
     table.notes.push(format!(
-        "Energy and the chip's area of {} mm² are estimates at 40 nm; assumptions carry {} of the {}energy and {} of the area.",
+        "Energy and the chip's area of {} mm² are estimates at {} nm; assumptions carry {} of the {}energy and {} of the area.",
         rounded(area.total),
+        machine.process_nm,
         percent(first.assumed_share),
         if costs.len() > 1 { "first " } else { "" },
         percent(area.assumed_share)
+    ));
+    let ranges: Vec<_> = costs
+        .iter()
+        .map(|cost| show(cost, |range| format!("{} to {}", energy(range.low), energy(range.high))))
+        .collect();
+    table.notes.push(format!(
+        "With those halved or doubled, the area is {} to {} mm², and the energy {}.",
+        rounded(area.low),
+        rounded(area.high),
+        ranges.join("; ")
     ));
     let levels = machine.interpolated_levels().join(" and ");
     if !levels.is_empty() {

@@ -29,14 +29,14 @@ pub struct Measurement {
     /// All phases together.
     #[serde(flatten)]
     pub total: PhaseRecord,
-    /// An estimate, for the whole chip during the job.
-    pub energy_joules: f64,
+    /// An estimate, for the whole chip during the job. Like the area, it is missing past the end of the voltage curve.
+    pub energy_joules: Option<f64>,
     /// An estimate, for the whole chip.
-    pub area_mm2: f64,
+    pub area_mm2: Option<f64>,
     /// What the energy is made of.
-    pub energy: Estimate,
+    pub energy: Option<Estimate>,
     /// What the area is made of.
-    pub area: Estimate,
+    pub area: Option<Estimate>,
     /// Such as `sampling`, then `grouping`.
     pub phases: Vec<PhaseRecord>,
     /// What the observers saw, if they were on.
@@ -114,8 +114,8 @@ impl Measurement {
         Self {
             gpes,
             total,
-            energy_joules: energy.total,
-            area_mm2: area.total,
+            energy_joules: energy.as_ref().map(|energy| energy.total),
+            area_mm2: area.as_ref().map(|area| area.total),
             energy,
             area,
             phases: machine.phases().chunks(1).map(|phase| record(Some(phase[0].name), phase)).collect(),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::machine::Estimate;
 use crate::study::accuracy::Variability;
 use crate::study::{SamplingRun, Score};
 
@@ -20,9 +21,9 @@ pub struct Cost {
     pub l2_hits: f64,
     /// The share of the GPEs' cycles that goes to queues, barriers and idling.
     pub waiting: f64,
-    pub energy_joules: f64,
+    pub energy_joules: Option<Amount>,
     /// It depends on the job too, which may need a mode that the machine does not start in.
-    pub area_mm2: f64,
+    pub area_mm2: Option<Amount>,
     pub coverage_radius: f32,
     pub untouched: usize,
     pub remedy: Option<String>,
@@ -44,8 +45,8 @@ impl From<SamplingRun> for Cost {
             l2_accesses: counts.l2.accesses as f64,
             l2_hits: counts.l2.hits as f64,
             waiting: (stalls[Queue] + stalls[Barrier] + stalls[Idle]) as f64 / stalls.total().max(1) as f64,
-            energy_joules: run.energy_joules,
-            area_mm2: run.area_mm2,
+            energy_joules: run.energy.as_ref().map(Amount::of),
+            area_mm2: run.area.as_ref().map(Amount::of),
             coverage_radius: run.coverage_radius,
             untouched: run.untouched,
             remedy: run.remedy,
@@ -69,12 +70,35 @@ impl Cost {
             l2_accesses: mean(|frame| frame.l2_accesses),
             l2_hits: mean(|frame| frame.l2_hits),
             waiting: mean(|frame| frame.waiting),
-            energy_joules: mean(|frame| frame.energy_joules),
+            energy_joules: Amount::mean(&frames.iter().flat_map(|frame| frame.energy_joules).collect::<Vec<_>>()),
             area_mm2: frames[0].area_mm2,
             coverage_radius: frames.iter().map(|frame| frame.coverage_radius).fold(0.0, f32::max),
             untouched: least_touched.untouched,
             remedy: least_touched.remedy.clone(),
         }
+    }
+}
+
+/// The total of an [`Estimate`], and its range.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Amount {
+    pub total: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Amount {
+    fn of(&Estimate { total, low, high, .. }: &Estimate) -> Self {
+        Self { total, low, high }
+    }
+
+    fn mean(all: &[Self]) -> Option<Self> {
+        let mean = |of: fn(&Self) -> f64| all.iter().map(of).sum::<f64>() / all.len() as f64;
+        (!all.is_empty()).then(|| Self {
+            total: mean(|one| one.total),
+            low: mean(|one| one.low),
+            high: mean(|one| one.high),
+        })
     }
 }
 

@@ -12,6 +12,7 @@ use super::plan::{Job, Point};
 use super::store::Outcome;
 use super::{Cost, Loss, Objective, Plan, Store, Sweep, Workload, pareto};
 use crate::cloud::{Order, Source};
+use crate::machine::Config;
 
 pub struct Results<'a> {
     pub sweep: &'a Sweep,
@@ -55,6 +56,8 @@ pub enum Status {
     Over,
     /// Its cloud was reordered for free.
     Reordered,
+    /// It lacks an energy or an area that an objective or a constraint needs.
+    Unestimated,
     /// It lacks a score that an objective or a constraint needs.
     Unscored,
     /// Its loss of accuracy is within the noise of the constraint.
@@ -119,8 +122,8 @@ impl<'a> Row<'a> {
         let Measured { chip, cost, accuracy, .. } = self.measured.as_ref()?;
         match objective {
             Objective::Latency => Some(chip.seconds(cost.cycles)),
-            Objective::Energy => Some(cost.energy_joules),
-            Objective::Area => Some(cost.area_mm2),
+            Objective::Energy => cost.energy_joules.map(|energy| energy.total),
+            Objective::Area => cost.area_mm2.map(|area| area.total),
             Objective::Accuracy => accuracy.as_ref().map(|(accuracy, _)| accuracy.mean),
             // By way of text, so that it keeps the digits that `run` prints.
             Objective::Coverage => cost.coverage_radius.to_string().parse().ok(),
@@ -137,11 +140,17 @@ impl<'a> Row<'a> {
         let loss = accuracy.as_ref().ok().map(|(_, loss)| loss);
         let doubt = loss.zip(sweep.max_accuracy_loss).and_then(|(loss, most)| loss.doubt(most));
         let settled_loss = loss.filter(|_| doubt.is_none()).map(|loss| loss.value);
-        let values = [Some(job.chip.seconds(cost.worst_cycles as f64)), Some(cost.area_mm2), settled_loss];
+        let values =
+            [Some(job.chip.seconds(cost.worst_cycles as f64)), cost.area_mm2.map(|area| area.total), settled_loss];
         for ((name, most), value) in sweep.constraints().into_iter().zip(values) {
             if most.zip(value).is_some_and(|(most, value)| value > most) {
                 self.demote(Status::Over, format!("past {name}"));
             }
+        }
+        if cost.area_mm2.is_none() {
+            let is_estimate = |objective: &Objective| matches!(objective, Objective::Energy | Objective::Area);
+            let is_needed = sweep.max_area_mm2.is_some() || sweep.objectives.iter().any(is_estimate);
+            self.demote(if is_needed { Status::Unestimated } else { Status::Ok }, Config::why_no_estimates());
         }
         if self.options.order != Order::default() {
             match sweep.sensor_orders.contains(&self.options.order) {

@@ -103,7 +103,7 @@ impl<T: Copy> CacheLevel<T> {
             prefetches: Prefetches::default(),
             prefetch_unit: PrefetchUnit::new(config, cache, caches),
             watch: watch.map(|watch| watch.restarted(caches, cache, config.line_size)),
-            port_cycles: [cache.read_cycles, cache.write_cycles],
+            port_cycles: cache.port_cycles(),
             banks: (0..caches * cache.banks_per_cache()).map(|_| Bank::new(cache.mshrs)).collect(),
             copied_in: vec![FxHashSet::default(); caches].into(),
         }
@@ -218,7 +218,7 @@ impl<T: Copy> CacheLevel<T> {
     /// Queues a line that reaches the bank's return path at `now`, and returns when it gets through.
     #[inline(always)]
     pub fn arrive(&mut self, bank: u16, now: Cycle) -> Cycle {
-        self.banks[usize::from(bank)].return_path.hold(now, self.config.fill_cycles)
+        self.banks[usize::from(bank)].return_path.hold(now, self.config.line_cycles(self.config.fill_cycles))
     }
 
     /// Installs a line that has got through, frees its MSHR, and answers each request that waited for it.

@@ -3,7 +3,7 @@
 use super::costs::COST;
 use super::overrides::Overrides;
 use super::values::{Bytes, OrAuto, PartNames, is_auto};
-use super::{MOST_CYCLES, sram};
+use super::{MOST_CYCLES, USUAL_LINE_SIZE, sram};
 use crate::Result;
 use crate::error::mistake;
 use crate::machine::{PrefetcherBuilder, Registered, ReplacementBuilder};
@@ -28,8 +28,8 @@ keys! {
         latency: Cycle = "auto", OrAuto(1..=MOST_CYCLES), CACTI, "Of a bank; \"auto\" is its access time, rounded up to whole cycles.";
         crossbar_latency: Cycle = 2 | 3, 0..=MOST_CYCLES, GEM5, "Added to a hit, unless the banks are private or scratchpads.";
         read_cycles: Cycle = 1, 0..=MOST_CYCLES, GEM5, "How long a load, or in L2 a request for a line, holds a port.";
-        write_cycles: Cycle = 2 | 5, 0..=MOST_CYCLES, GEM5, "How long a store, or in L2 a write-back, holds it.";
-        fill_cycles: Cycle = 5 | 2, 0..=MOST_CYCLES, GEM5, "How long an arriving line holds the bank's return path.";
+        write_cycles: Cycle = 2 | 5, 0..=MOST_CYCLES, GEM5, "How long a store, or in L2 a write-back of 64 bytes, holds it.";
+        fill_cycles: Cycle = 5 | 2, 0..=MOST_CYCLES, GEM5, "How long an arriving line of 64 bytes holds the bank's return path.";
         prefetcher: Registered<PrefetcherBuilder> = "none", PartNames, ASSUMED, "What fetches lines before they are asked for.";
         prefetch_degree: u64 = 2, 1..=64, ASSUMED, "Lines that it fetches ahead.";
         prefetch_queue: usize = 32, 1..=1 << 10, GEM5, "Prefetches that can wait at a bank. A full queue drops its oldest.";
@@ -82,7 +82,27 @@ impl LevelLayout {
 impl CacheConfig {
     /// What a hit takes.
     pub fn hit_latency(&self) -> Cycle {
-        self.latency + if self.mode.is_divided() { 0 } else { self.crossbar_latency }
+        let crossbar = if self.mode.is_divided() { 0 } else { self.crossbar_latency };
+        if self.level.name == "l1" {
+            return self.latency + crossbar;
+        }
+        // L2 answers with a line, of which it sends `width` bits in a cycle.
+        let cycles_for = |bytes: usize| (8 * bytes).div_ceil(self.level.width) as Cycle;
+        self.latency + (crossbar + cycles_for(self.level.line_size)).saturating_sub(cycles_for(USUAL_LINE_SIZE))
+    }
+
+    /// How long a read and a write hold a port. In L2 a write brings a line.
+    pub(crate) fn port_cycles(&self) -> [Cycle; 2] {
+        [
+            self.read_cycles,
+            if self.level.name == "l1" { self.write_cycles } else { self.line_cycles(self.write_cycles) },
+        ]
+    }
+
+    /// How long a line holds a path that one of 64 bytes holds for `cycles`. Of several, the first carries the address.
+    pub(crate) fn line_cycles(&self, cycles: Cycle) -> Cycle {
+        let address = Cycle::from(cycles > 1);
+        address + ((cycles - address) * self.level.line_size as Cycle).div_ceil(USUAL_LINE_SIZE as Cycle)
     }
 
     /// The banks that one core or tile can reach.
@@ -107,7 +127,7 @@ impl CacheConfig {
 
     /// Whether the table of banks lacks this shape.
     pub(super) fn is_interpolated(&self) -> bool {
-        !self.look_up().1 || self.level.line_size != sram::LINE_SIZE || self.ports > 1
+        !self.look_up().1 || self.level.line_size != USUAL_LINE_SIZE || self.ports > 1
     }
 
     /// Works out the keys that are "auto".
@@ -121,12 +141,16 @@ impl CacheConfig {
         if is_left("latency") {
             self.latency = (access_ns * clock_mhz as f64 / 1000.0).ceil() as Cycle;
         }
+        // We assume a tag of 4 bytes for each line.
+        let with_tags =
+            |line_size: usize| if self.mode == Mode::Scratchpad { 1.0 } else { 1.0 + 4.0 / line_size as f64 };
+        let cells = with_tags(level.line_size) / with_tags(USUAL_LINE_SIZE);
         let growth = 1.0 + port_growth * (self.ports - 1) as f64;
         for (name, cost, of_one_port) in [
             ("read_pj", &mut self.read_pj, read_pj),
             ("write_pj", &mut self.write_pj, write_pj),
-            ("leakage_mw", &mut self.leakage_mw, leakage_mw),
-            ("area_mm2", &mut self.area_mm2, area_mm2),
+            ("leakage_mw", &mut self.leakage_mw, leakage_mw * cells),
+            ("area_mm2", &mut self.area_mm2, area_mm2 * cells),
         ] {
             if is_left(name) {
                 *cost = of_one_port * growth;

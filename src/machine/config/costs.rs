@@ -11,9 +11,11 @@ keys! {
         instruction_pj: f64 = 5, COST, ASSUMED, "Fetch, decode and registers, for any instruction.";
         int_pj: f64 = 0.21, COST, ALADDIN, "An integer addition; also charged for logic, moves and branches.";
         int_mul_pj: f64 = 12.7, COST, ALADDIN, "An integer multiplication.";
+        int_div_pj: f64 = 50, COST, ASSUMED, "An integer division or remainder.";
         float_add_pj: f64 = 16.7, COST, ALADDIN, "A float addition; also charged for a comparison.";
         float_mul_pj: f64 = 35.3, COST, ALADDIN, "A float multiplication.";
         float_div_pj: f64 = 140, COST, ASSUMED, "A float division.";
+        float_sqrt_pj: f64 = 140, COST, ASSUMED, "A square root.";
         word_pj: f64 = 2, COST, ASSUMED, "An access to a queue, the stack or the synchronisation scratchpad.";
         crossbar_pj: f64 = 0.002, COST, ASSUMED, "For each bit that crosses, times the crossbar's ports.";
         memory_pj: f64 = 3.97, COST, HBM2, "For each bit to or from memory.";
@@ -30,7 +32,8 @@ keys! {
         float_mul_um2: f64 = 8970, COST, ALADDIN, "Its float multiplier.";
         crosspoint_um2: f64 = 4, COST, ASSUMED, "For each bit of a crossbar's width, times its inputs and its outputs.";
         buffer_um2: f64 = 3, COST, ASSUMED, "For each bit of a queue, an MSHR or a prefetcher.";
-        channel_um2: f64 = 20000, COST, ASSUMED, "A memory controller.";
+        channel_um2: f64 = 20000, COST, ASSUMED, "A memory controller of 8 GB/s.";
+        bandwidth_share: f64 = 0.75, 0.0..=1.0, ASSUMED, "The share of that which grows in proportion to a channel's bandwidth.";
         port_growth: f64 = 0.6, COST, ASSUMED, "The share that each further port adds to a bank's \"auto\" area and energy.";
     }
 }

@@ -8,7 +8,7 @@
 ///
 /// The line is all that a key needs: the parser, the printed preset and `docs/keys.md` follow from it.
 ///
-/// - `default` is TOML. `2 | 3` gives L1 and L2 different ones, and `2 | _` leaves the key out of L2.
+/// - `default` is TOML. `2 | 3` gives L1 and L2 different ones.
 /// - `values` is a range, a list of choices or another [`Values`](super::values::Values), and may use earlier keys.
 /// - `SOURCE` is one of [`sources`](super::sources).
 ///

@@ -33,12 +33,15 @@ use crate::program::{Cycle, Mode};
 
 /// The most GPEs on a chip.
 pub const MOST_GPES: usize = 4096;
+/// The line that the keys and the table of banks give their figures for.
+pub const USUAL_LINE_SIZE: usize = 64;
 const MOST_CYCLES: Cycle = 100_000;
 
 keys! {
     /// A machine with every key resolved and checked.
     pub struct Config(overrides: Arc<Overrides>) {
-        clock_mhz: usize = 1000, 1..=100_000, HETSIM, "Of the whole chip, in MHz.";
+        clock_mhz: usize = 1000, 1..=100_000, HETSIM, "Of the whole chip, in MHz. The voltage follows it.";
+        process_nm: usize = 40, 7..=130, ASSUMED, "Scales the estimates of energy and area, and no latency.";
         tiles: usize = 4, 1..=MOST_GPES, PAPER, "Each has one control core (LCP).";
         gpes_per_tile: usize = 16, 1..=MOST_GPES, PAPER, "Worker cores (GPEs) in a tile.";
         line_size: usize = 64, PowerOfTwo(Bytes(2..=4096)), HETSIM, "Bytes in a cache line.";
@@ -51,8 +54,8 @@ keys! {
         [memory]: MemoryConfig, "Off the chip.";
         [queue]: QueueConfig, "A work queue and a status queue join each GPE to its LCP.";
         [sync]: SyncConfig, "The scratchpad that all tiles see, and that holds the barrier.";
-        [energy]: EnergyCosts, "Estimates at 40 nm. The banks' own are under l1 and l2.";
-        [area]: AreaCosts, "Estimates at 40 nm. The banks' own are under l1 and l2.";
+        [energy]: EnergyCosts, "Unit costs at 1 GHz and 40 nm. The banks' own are under l1 and l2.";
+        [area]: AreaCosts, "Unit costs at 1 GHz and 40 nm. The banks' own are under l1 and l2.";
     }
 
     /// The `queue` keys.

@@ -2,9 +2,6 @@
 
 use std::sync::LazyLock;
 
-/// The line size that the table is for.
-pub const LINE_SIZE: usize = 64;
-
 /// Access time in ns, read and write energy in pJ, leakage in mW and area in mm².
 pub type Figures = [f64; 5];
 

@@ -1,6 +1,7 @@
 //! The `fixed` model: one latency, behind a channel of limited bandwidth.
 
 use super::{MemoryModel, MemoryRequest, Replies};
+use crate::machine::config::USUAL_LINE_SIZE;
 use crate::machine::{Config, Cycle};
 
 /// A line may take less than a cycle on its channel, so a channel keeps time in parts of one.
@@ -14,9 +15,11 @@ pub struct Fixed {
 
 impl Fixed {
     pub fn new(config: &Config) -> Self {
+        // The latency includes the transfer of 64 bytes. We assume that a shorter line still takes as long a burst.
+        let longer_ns = config.line_size.saturating_sub(USUAL_LINE_SIZE) as f64 / config.memory.channel_gb_s;
         let parts = |nanoseconds: f64| (nanoseconds * config.clock_mhz as f64 / 1000.0 * PARTS as f64).round() as u128;
         Self {
-            latency: parts(config.memory.latency_ns).div_ceil(PARTS) as Cycle,
+            latency: parts(config.memory.latency_ns + longer_ns).div_ceil(PARTS) as Cycle,
             parts_per_line: parts(config.line_size as f64 / config.memory.channel_gb_s),
             free_at: 0,
         }

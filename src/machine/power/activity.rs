@@ -24,10 +24,12 @@ impl Counts {
         let l2_pieces = if config.l2.mode.has_banks() { l2_pieces } else { 0 };
         self.activity = Activity {
             int: sum(&[Int, FloatMove, Branch, Atomic]),
-            int_mul: sum(&[IntMul, IntDiv]),
+            int_mul: sum(&[IntMul]),
+            int_div: sum(&[IntDiv]),
             float_add: sum(&[FloatAdd, FloatMulAdd, FloatCompare]),
             float_mul: sum(&[FloatMul, FloatMulAdd]),
-            float_div: sum(&[FloatDiv, FloatSqrt]),
+            float_div: sum(&[FloatDiv]),
+            float_sqrt: sum(&[FloatSqrt]),
             words: sum(&[Spill, Sync, Push, Pop, Barrier]),
             l1_reads: l1_served - l1_stores + words_at_l1(executed.extra_words_loaded) + l1.write_backs_out * l1_pieces,
             l1_writes: l1_stores + words_at_l1(executed.extra_words_stored) + l1_fills * l1_pieces,

@@ -1,41 +1,16 @@
 //! Energy and area: a count times a unit cost for each component.
 
 mod activity;
+mod estimate;
+mod scaling;
 
-use serde::Serialize;
+use estimate::Breakdown;
+pub use estimate::{CostItem, Estimate};
+pub use scaling::FASTEST_ESTIMATED_MHZ;
+use scaling::Scaling;
 
-use super::{CacheConfig, Config, Counts, Provenance};
-use crate::program::WORD;
-
-/// An estimate in joules or in mm², and what it is made of.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Estimate {
-    /// Of all items.
-    pub total: f64,
-    /// The share of the total whose unit costs are assumptions or the user's own, from 0 to 1.
-    pub assumed_share: f64,
-    /// Those that cost anything.
-    pub items: Vec<CostItem>,
-}
-
-/// One component of an [`Estimate`].
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct CostItem {
-    /// What is counted.
-    pub component: String,
-    /// How much of it there is.
-    pub count: f64,
-    /// The machine's key that holds the unit cost, and ends in its unit.
-    pub key: String,
-    /// Its value.
-    pub unit_cost: f64,
-    /// Where that comes from.
-    pub source: Provenance,
-    /// Count times unit cost, in joules or mm².
-    pub amount: f64,
-}
+use super::{CacheConfig, Config, Counts};
+use crate::program::{Cycle, WORD};
 
 /// A key under `energy` or `area`, and its value.
 macro_rules! cost {
@@ -44,51 +19,33 @@ macro_rules! cost {
     };
 }
 
-/// Collects items.
-struct Breakdown<'a>(&'a Config, Vec<CostItem>);
-
-impl Breakdown<'_> {
-    fn add(&mut self, component: impl Into<String>, count: f64, (key, unit_cost): (&str, f64)) {
-        let scale = match key.rsplit('_').next() {
-            Some("pj") => 1e-12,
-            Some("um2") => 1e-6,
-            Some("mw") => 1e-3,
-            _ => 1.0,
-        };
-        let (component, amount) = (component.into(), count * unit_cost * scale);
-        if amount > 0.0 {
-            self.1.push(CostItem {
-                component,
-                count,
-                key: key.into(),
-                unit_cost,
-                source: self.0.provenance(key),
-                amount,
-            });
-        }
-    }
-
-    fn total(self) -> Estimate {
-        let sum = |assumed_only: bool| -> f64 {
-            self.1
-                .iter()
-                .filter(|item| item.source.is_assumed || !assumed_only)
-                .fold(0.0, |sum, item| sum + item.amount)
-        };
-        let total = sum(false);
-        Estimate { total, assumed_share: if total > 0.0 { sum(true) / total } else { 0.0 }, items: self.1 }
-    }
-}
-
 impl Config {
-    /// The area of the whole chip, in mm².
-    pub fn area_mm2(&self) -> f64 {
-        self.area_estimate().total
+    /// The area of the whole chip, in mm². There is none past [`FASTEST_ESTIMATED_MHZ`].
+    pub fn area_mm2(&self) -> Option<f64> {
+        Some(self.area_estimate()?.total)
     }
 
     /// The same, item by item.
-    pub fn area_estimate(&self) -> Estimate {
-        let mut breakdown = self.logic_area();
+    pub fn area_estimate(&self) -> Option<Estimate> {
+        Some(self.area(self.scaling()?))
+    }
+
+    /// For a chip without an estimate.
+    pub(crate) fn why_no_estimates() -> String {
+        format!("no estimate of energy or area past {FASTEST_ESTIMATED_MHZ} MHz, where the voltage curve ends")
+    }
+
+    /// Whether this chip needs more hardware than `other`.
+    pub(super) fn is_larger_than(&self, other: &Self) -> bool {
+        self.area(Scaling::NONE).total > other.area(Scaling::NONE).total
+    }
+
+    fn scaling(&self) -> Option<Scaling> {
+        Some(Scaling::of_clock(self.clock_mhz)? * Scaling::of_process(self.process_nm)?)
+    }
+
+    fn area(&self, scaling: Scaling) -> Estimate {
+        let mut breakdown = self.logic_area(scaling);
         for cache in [self.l1, self.l2] {
             let level = cache.level.name;
             breakdown.add(
@@ -101,25 +58,22 @@ impl Config {
     }
 
     /// The energy of a job with these `counts`, in joules. The whole chip leaks meanwhile, in use or not.
-    pub fn energy_estimate(&self, counts: &Counts) -> Estimate {
+    pub fn energy_estimate(&self, counts: &Counts) -> Option<Estimate> {
         let (mut breakdown, activity, seconds) =
-            (Breakdown(self, Vec::new()), counts.activity, self.seconds(counts.cycles));
+            (Breakdown::new(self, self.scaling()?), counts.activity, self.seconds(counts.cycles));
         let [l1_ports, l2_ports] = self.crossbars().map(|crossbar| (crossbar.inputs + crossbar.outputs) as u64);
         for (component, count, key) in [
             ("instructions", counts.instructions, cost!(self.energy.instruction_pj)),
             ("integer operations", activity.int, cost!(self.energy.int_pj)),
             ("integer multiplications", activity.int_mul, cost!(self.energy.int_mul_pj)),
+            ("integer divisions", activity.int_div, cost!(self.energy.int_div_pj)),
             ("float additions", activity.float_add, cost!(self.energy.float_add_pj)),
             ("float multiplications", activity.float_mul, cost!(self.energy.float_mul_pj)),
             ("float divisions", activity.float_div, cost!(self.energy.float_div_pj)),
+            ("square roots", activity.float_sqrt, cost!(self.energy.float_sqrt_pj)),
             ("queue, stack and sync words", activity.words, cost!(self.energy.word_pj)),
             ("L1 crossbars (bits × ports)", activity.l1_crossbar_bits * l1_ports, cost!(self.energy.crossbar_pj)),
             ("L2 crossbar (bits × ports)", activity.l2_crossbar_bits * l2_ports, cost!(self.energy.crossbar_pj)),
-            (
-                "memory (bits)",
-                (counts.memory.reads + counts.memory.writes) * 8 * self.line_size as u64,
-                cost!(self.energy.memory_pj),
-            ),
         ] {
             breakdown.add(component, count as f64, key);
         }
@@ -137,18 +91,24 @@ impl Config {
             );
         }
         breakdown.add(
-            "other leakage (mm² × s)",
-            self.logic_area().total().total * seconds,
+            "other leakage (mm² at 40 nm × s)",
+            self.logic_area(Scaling::NONE).total().total * seconds,
             cost!(self.energy.leakage_mw),
         );
-        breakdown.total()
+        // Memory is off the chip, with a supply and a process of its own.
+        breakdown.scaling = Scaling::NONE;
+        let memory_bits = (counts.memory.reads + counts.memory.writes) * 8 * self.line_size as u64;
+        breakdown.add("memory (bits)", memory_bits as f64, cost!(self.energy.memory_pj));
+        Some(breakdown.total())
     }
 
     /// All but the banks.
-    fn logic_area(&self) -> Breakdown<'_> {
+    fn logic_area(&self, scaling: Scaling) -> Breakdown<'_> {
         const ADDRESS_BITS: usize = 64;
-        let (mut breakdown, gpes, cores) = (Breakdown(self, Vec::new()), self.gpes(), self.gpes() + self.tiles);
+        let (mut breakdown, gpes, cores) = (Breakdown::new(self, scaling), self.gpes(), self.gpes() + self.tiles);
         let [l1_points, l2_points] = self.crossbars().map(|bar| bar.copies * bar.inputs * bar.outputs * bar.width);
+        // We assume 48 bits of address and state, and one for each word of the line.
+        let mshr_bits = 48 + self.line_size.div_ceil(WORD);
         let mshrs = self.tiles * self.l1.banks * self.l1.mshrs + self.l2.banks * self.l2.mshrs;
         let prefetcher_bits = |cache: &CacheConfig| {
             let queues = cache.banks_per_cache() * cache.prefetch_queue * ADDRESS_BITS;
@@ -163,12 +123,14 @@ impl Config {
             ("L1 crossbars (crosspoints)", l1_points, cost!(self.area.crosspoint_um2)),
             ("L2 crossbar (crosspoints)", l2_points, cost!(self.area.crosspoint_um2)),
             ("queues (bits)", 2 * gpes * self.queue.depth * 8 * WORD, cost!(self.area.buffer_um2)),
-            ("MSHRs (bits)", mshrs * ADDRESS_BITS, cost!(self.area.buffer_um2)),
+            ("MSHRs (bits)", mshrs * mshr_bits, cost!(self.area.buffer_um2)),
             ("prefetchers (bits)", prefetcher_bits(&self.l1) + prefetcher_bits(&self.l2), cost!(self.area.buffer_um2)),
-            ("memory controllers", self.memory.channels, cost!(self.area.channel_um2)),
         ] {
             breakdown.add(component, count as f64, key);
         }
+        let share = self.area.bandwidth_share;
+        let controllers = self.memory.channels as f64 * (1.0 - share + share * self.memory.channel_gb_s / 8.0);
+        breakdown.add("memory controllers (as of 8 GB/s)", controllers, cost!(self.area.channel_um2));
         breakdown
     }
 
@@ -180,13 +142,13 @@ impl Config {
                 copies: if self.l1.mode.is_divided() { 0 } else { self.tiles },
                 inputs: self.gpes_per_tile + 1,
                 outputs: self.l1.banks,
-                width: self.l1.level.width,
+                width: width_for(self.l1.level.width, [(1, self.l1.read_cycles), (2, self.l1.write_cycles)]),
             },
             Crossbar {
                 copies: l2_copies,
                 inputs: self.tiles * self.l1.banks / l2_copies,
                 outputs: self.l2.banks_per_cache(),
-                width: self.l2.level.width,
+                width: width_for(self.l2.level.width, [(5, self.l1.fill_cycles), (5, self.l2.write_cycles)]),
             },
         ]
     }
@@ -198,6 +160,13 @@ struct Crossbar {
     outputs: usize,
     /// In bits.
     width: usize,
+}
+
+/// A crossbar of `bits` takes the first of each pair of cycles, in one direction and the other. We assume that one which
+/// takes the second is wider or narrower in proportion, and that 0 cycles cost as much as half of one.
+fn width_for(bits: usize, directions: [(Cycle, Cycle); 2]) -> usize {
+    let [up, down] = directions.map(|(usual, actual)| (bits * usual as usize).div_ceil((2 * actual as usize).max(1)));
+    up + down
 }
 
 fn banks_of(cache: &CacheConfig) -> f64 {

@@ -104,21 +104,27 @@ impl Subject<'_> {
         table
     }
 
-    pub fn estimates(&self) -> [Table; 2] {
-        [
-            estimate("energy", &self.cost.energy, energy),
-            estimate("area", &self.cost.area, |mm2| format!("{} mm²", rounded(mm2))),
-        ]
+    pub fn estimates(&self) -> Vec<Table> {
+        let of_energy = self.cost.energy.iter().map(|joules| estimate("energy", joules, energy));
+        let of_area = self.cost.area.iter().map(|area| estimate("area", area, |mm2| format!("{} mm²", rounded(mm2))));
+        of_energy.chain(of_area).collect()
     }
 }
 
-fn estimate(name: &str, Estimate { total, assumed_share, items }: &Estimate, show: fn(f64) -> String) -> Table {
+fn estimate(
+    name: &str,
+    Estimate { total, low, high, assumed_share, items }: &Estimate,
+    show: fn(f64) -> String,
+) -> Table {
     let mut table = Table::default();
     table.column(format!("estimated {name}"), items, |item| item.component.clone());
     table.column("count", items, |item| {
         if item.count.fract() == 0.0 { count(item.count as u64) } else { rounded(item.count) }
     });
     table.column("unit cost", items, |item| format!("{} = {}", item.key, rounded(item.unit_cost)));
+    if items.iter().any(|item| item.scale != 1.0) {
+        table.column("scale", items, |item| rounded(item.scale));
+    }
     table.column(name, items, |item| show(item.amount));
     table.column("share", items, |item| percent(item.amount / total));
 
@@ -127,7 +133,13 @@ fn estimate(name: &str, Estimate { total, assumed_share, items }: &Estimate, sho
     table.column("source", items, |item| {
         format!("[{}]", sources.iter().take_while(|&&text| text != item.source.text).count() + 1)
     });
-    table.notes.push(format!("In all {}, of which {} rests on assumptions.", show(*total), percent(*assumed_share)));
+    table.notes.push(format!(
+        "In all {}, of which {} rests on assumptions; {} to {} with that halved or doubled.",
+        show(*total),
+        percent(*assumed_share),
+        show(*low),
+        show(*high)
+    ));
     table.notes.extend((1..).zip(sources).map(|(number, text)| format!("[{number}] {text}")));
     table
 }

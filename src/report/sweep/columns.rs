@@ -94,6 +94,10 @@ impl<'a> Columns<'a> {
         self.measure("sampling_seconds", |measured| measured.chip.seconds(measured.cost.sampling_cycles));
         self.objective(Objective::Energy);
         self.objective(Objective::Area);
+        self.measure("energy_low_joules", |measured| measured.cost.energy_joules.map(|energy| energy.low));
+        self.measure("energy_high_joules", |measured| measured.cost.energy_joules.map(|energy| energy.high));
+        self.measure("area_low_mm2", |measured| measured.cost.area_mm2.map(|area| area.low));
+        self.measure("area_high_mm2", |measured| measured.cost.area_mm2.map(|area| area.high));
         self.measure("instructions", |measured| measured.cost.instructions.round() as u64);
         self.measure("waiting", |measured| measured.cost.waiting);
         self.measure("l1_misses", |measured| measured.cost.l1_misses.round() as u64);
@@ -160,6 +164,7 @@ fn status_name(status: Status) -> &'static str {
         Status::Ok => "ok",
         Status::Over => "over",
         Status::Reordered => "reordered",
+        Status::Unestimated => "unestimated",
         Status::Unscored => "unscored",
         Status::Unsettled => "unsettled",
         Status::Impossible => "impossible",

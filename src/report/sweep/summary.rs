@@ -54,7 +54,9 @@ pub fn sentences(results: &Results) -> Vec<String> {
     let timed = if rows.iter().all(|row| row.options.groups.is_empty()) { "sampling" } else { "sampling and grouping" };
     let mut sentences = vec![
         format!("{}{drawn}{shared}.", counted(rows.len(), "design point")),
-        format!("Latency is that of {timed}, without the network. Energy and area are estimates."),
+        format!(
+            "Latency is that of {timed}, without the network. Energy and area are estimates, whose ranges halve and double the assumed part."
+        ),
     ];
     if rows.iter().any(|row| row.frames > 1) {
         sentences.push("Over a folder's frames, latency is the mean, and max_seconds holds for the worst.".into());
@@ -109,6 +111,7 @@ fn faults(rows: &[Row]) -> Vec<String> {
         (Status::Impossible, "cannot exist"),
         (Status::Over, "broke a constraint"),
         (Status::Reordered, "had a sort that was not timed, and cannot be on the front unless sensor_order names it"),
+        (Status::Unestimated, "had too fast a clock to be on the front"),
         (Status::Unscored, "could not be scored"),
         (
             Status::Unsettled,
@@ -119,7 +122,8 @@ fn faults(rows: &[Row]) -> Vec<String> {
     for (status, reason) in reasons {
         let mut found = rows.iter().filter(|row| row.status == status);
         let Some(first) = found.next() else { continue };
-        let has_cause = matches!(status, Status::Impossible | Status::Unscored | Status::Unsettled);
+        let has_cause =
+            matches!(status, Status::Impossible | Status::Unestimated | Status::Unscored | Status::Unsettled);
         let cause = if has_cause { format!(" The first: {}.", first.notes[0]) } else { String::new() };
         sentences.push(format!("{} {reason}.{cause}", counted(1 + found.count(), "point")));
     }
@@ -136,8 +140,15 @@ fn faults(rows: &[Row]) -> Vec<String> {
 fn describe(results: &Results, row: &Row) -> String {
     let cells = results.sweep.axes().zip(&row.cells).filter(|(_, cell)| !cell.is_empty());
     let cells: Vec<String> = cells.map(|(axis, cell)| format!("{} = {cell}", axis.key)).collect();
-    let values =
-        results.sweep.objectives.iter().filter_map(|&objective| Some(amount(objective, row.value(objective)?)));
+    let values = results.sweep.objectives.iter().filter_map(|&objective| {
+        let (cost, value) = (&row.measured.as_ref()?.cost, amount(objective, row.value(objective)?));
+        let range = match objective {
+            Objective::Energy => cost.energy_joules?,
+            Objective::Area => cost.area_mm2?,
+            _ => return Some(value),
+        };
+        Some(format!("{value} [{} to {}]", amount(objective, range.low), amount(objective, range.high)))
+    });
     format!("{} ({})", cells.join(", "), values.collect::<Vec<_>>().join(", "))
 }
 

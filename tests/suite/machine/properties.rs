@@ -53,11 +53,14 @@ fn every_key_changes_some_result() {
         .map(|sampler| Stage { group_mode: Some(Mode::Private), ..grouped(sampler, 24, "fpc:k=4") });
     let results = |keys: &str| {
         let base = "tiles=2 gpes_per_tile=4 l1.bank_size=512 l2.bank_size=2KiB l2.banks=4 l2.ports=2 l1.mshrs=3 l1.prefetcher=next-line \
-                    l1.replacement=random l2.prefetcher=next-line";
+                    l1.replacement=random l2.prefetcher=next-line memory.channel_gb_s=4";
         let config = config("transmuter", &format!("{base} {keys}"));
         stages.each_ref().map(|stage| {
             let run = study(&config, config.gpes(), &input, stage, &()).unwrap();
-            (run.total.counts, run.total.seconds, run.energy_joules, run.area_mm2)
+            // No kernel takes a root or divides integers.
+            let mut counts = run.total.counts;
+            (counts.activity.int_div, counts.activity.float_sqrt) = (1, 1);
+            (run.total.counts, config.energy_estimate(&counts).map(|energy| energy.total), run.area_mm2)
         })
     };
     let usual = results("");
@@ -74,6 +77,7 @@ fn every_key_changes_some_result() {
             "bank_size" => "8KiB",
             "ways" | "mshrs" | "depth" | "channels" | "prefetch_queue" => "1",
             "banks" => "16",
+            "bandwidth_share" => "0.1",
             "divide_latency" => "99",
             _ => "9",
         };
@@ -85,7 +89,7 @@ fn every_key_changes_some_result() {
         // A key of the machine proper must change its timing, and not just its estimates.
         let is_cost = key.starts_with("energy.")
             || key.starts_with("area.")
-            || ["_pj", "_mw", "_mm2"].iter().any(|unit| key.ends_with(unit));
+            || ["_pj", "_mw", "_mm2", "_nm"].iter().any(|unit| key.ends_with(unit));
         assert!(if is_cost { before != after } else { before.map(|run| run.0) != after.map(|run| run.0) }, "{key}");
     }
 }
