@@ -37,6 +37,12 @@ pub struct Exec {
     /// Only runs it, which is several times as fast
     #[arg(long, conflicts_with_all = ["explain", "out"])]
     untimed: bool,
+    /// Lets launched functions read data that another core wrote and has not made visible
+    #[arg(long)]
+    no_check: bool,
+    /// Writes its operations for `tilesim replay`, gzipped if the name ends in .gz
+    #[arg(long, value_name = "FILE", conflicts_with = "untimed")]
+    trace: Option<PathBuf>,
     #[command(flatten)]
     output: OutputOptions,
     /// Lets it reach this folder too, beside the current one; may be repeated
@@ -74,8 +80,13 @@ impl Exec {
     pub fn execute(self, registry: &Registry) -> Result<u8> {
         let program =
             ProgramJob { path: self.command[0].clone().into(), options: self.options()?, untimed: self.untimed };
-        let job =
-            Job { gpes: self.gpes, explain: self.output.needs_observers(), ..self.machine.job(Work::Program(program)) };
+        let job = Job {
+            gpes: self.gpes,
+            explain: self.output.needs_observers(),
+            no_check: self.no_check,
+            trace: self.trace.clone(),
+            ..self.machine.job(Work::Program(program))
+        };
         let job = Loader::new(registry).load(&job)?;
         let folder = self.output.claim_folder("exec", &job.files())?;
         let execution = job.run(&Bar::new())?.into_program().expect("the job is a program");

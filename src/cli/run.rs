@@ -35,9 +35,12 @@ pub struct Run {
     /// Changes L1 to shared, private or scratchpad for grouping, which pays for emptying the caches
     #[arg(long, value_name = "MODE", requires = "group")]
     group_mode: Option<String>,
-    /// Fails if a core could read data that another wrote and has not made visible
+    /// Fails if a core could read data that another wrote and has not made visible, or if two race
     #[arg(long)]
     check: bool,
+    /// Lets a sampler of your own read stale data, which otherwise fails it
+    #[arg(long, conflicts_with = "check")]
+    no_check: bool,
     /// Writes the operations of one sampler for `tilesim replay`, gzipped if the name ends in .gz
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
@@ -77,6 +80,7 @@ impl Run {
                 gpes: self.gpes,
                 explain: self.output.needs_observers(),
                 check: self.check,
+                no_check: self.no_check,
                 trace: self.trace.clone(),
                 ..self.machine.job(Work::Sampling(sampling))
             }

@@ -3,38 +3,47 @@
 use super::{Registry, Stage};
 use crate::Result;
 use crate::cloud::Source;
-use crate::program::legacy::{Class, CoreId, Device, Execution, Launch, Mode, Op, OpSink, Timer, Topology, executed};
+use crate::machine::{Config, Machine};
+use crate::program::legacy::{Device, executed};
+use crate::program::{BlockTimer, Chunk, Class, CoreId, Mode, Timer, Topology, Wait, intercepted};
 
-/// Counts instructions, and times nothing.
+/// Counts the instructions on their way to a machine.
 struct Declared {
-    target: Topology,
+    machine: Machine,
     counts: [u64; Class::COUNT],
 }
 
 impl Timer for Declared {
-    fn target(&self) -> Topology {
-        self.target
+    fn topology(&self) -> Topology {
+        self.machine.topology()
     }
 
-    fn time(&mut self, _: Launch, execution: &mut dyn Execution) -> Result<()> {
-        execution.advance(self);
-        Ok(())
+    fn clock_mhz(&self) -> u64 {
+        self.machine.clock_mhz()
     }
 
-    fn reconfigure(&mut self, _: &'static str, _: Mode, _: Mode) -> Result<()> {
+    fn block_timer(&self, is_timed: bool) -> Box<dyn BlockTimer> {
+        self.machine.block_timer(is_timed)
+    }
+
+    fn run(
+        &mut self,
+        phase: Option<&'static str>,
+        source: &mut dyn crate::program::Source,
+    ) -> Result<Vec<(CoreId, Wait)>> {
+        let count = |source: &mut dyn crate::program::Source, core, now, chunk: &mut Chunk| {
+            chunk.blocks = Some(Vec::new());
+            source.refill(core, now, chunk)?;
+            for run in chunk.blocks.take().unwrap() {
+                run.block.iter().for_each(|instruction| self.counts[instruction.operation.class as usize] += 1);
+            }
+            Ok(())
+        };
+        self.machine.run(phase, &mut intercepted(source, count))
+    }
+
+    fn reconfigure(&mut self, _: Option<&'static str>, _: Mode, _: Mode) -> Result<()> {
         unreachable!("these stages keep their mode")
-    }
-}
-
-impl OpSink for Declared {
-    fn wants(&self, _: CoreId) -> bool {
-        true
-    }
-
-    fn take(&mut self, _: CoreId, ops: &[Op], _: bool) {
-        ops.iter()
-            .flat_map(|op| op.block.instructions())
-            .for_each(|instruction| self.counts[instruction.class as usize] += 1);
     }
 }
 
@@ -46,8 +55,8 @@ fn every_kernel_declares_the_float_operations_that_it_executes() {
         for (group, gpes) in [("fpc", 1), ("fpc", 6), ("knn:k=5", 3), ("ball:r=1,k=5", 6), ("kmeans", 6)] {
             let stage =
                 Stage { grouper: registry.grouper(group).ok(), ..Stage::new(registry.sampler(sampler).unwrap(), 70) };
-            let mut declared =
-                Declared { target: Topology { gpes, gpes_per_tile: 4, ..Topology::NATIVE }, counts: [0; _] };
+            let config = Config::load("transmuter", &["gpes_per_tile=4"]).unwrap();
+            let mut declared = Declared { machine: Machine::new(&config, gpes).unwrap(), counts: [0; _] };
             stage.run(&mut Device::simulated(&mut declared), cloud.points()).unwrap();
             assert!(declared.counts[Class::FloatMul as usize] > 0);
             for class in [Class::FloatAdd, Class::FloatMul, Class::FloatDiv, Class::FloatCompare] {

@@ -6,6 +6,7 @@
 mod executable;
 mod executors;
 mod faults;
+mod identity;
 mod launch;
 mod linux;
 mod options;
@@ -31,7 +32,7 @@ pub use symbols::{Location, Symbols};
 use thread::{State, Thread};
 
 use crate::error::require;
-use crate::program::{Allocation, Arrays, Chunk, CoreId, Cycle, Executed, Mode, Source, Timer, Topology};
+use crate::program::{Allocation, Arrays, Chunk, CoreId, Cycle, Executed, Mode, Program, Source, Timer, Topology};
 pub use crate::riscv::{InstructionProfile, Translation};
 use crate::riscv::{Memory, PAGE, Protection, Settings};
 use crate::{Error, Progress, Result};
@@ -41,6 +42,7 @@ const WHOLE_PROGRAM: &str = "program";
 
 /// A program in memory.
 pub struct Process {
+    id: u64,
     executable: Executable,
     options: Options,
     memory: Memory,
@@ -107,6 +109,7 @@ impl Process {
         let settings =
             Settings { translation, is_lockstep, tracks_flags: executable.features().reads_flags, has_threads: false };
         Ok(Self {
+            id: identity::next_id(),
             executors: Executors::new(executable, settings, memory.code_version),
             linux: Linux::new(executable, &options)?,
             executable: executable.clone(),
@@ -247,5 +250,9 @@ impl Source for Watched<'_> {
 
     fn arrays(&self) -> &Arrays {
         &self.process.arrays
+    }
+
+    fn program(&self) -> Option<&dyn Program> {
+        Some(self.process)
     }
 }

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::Chunk;
 
 /// Where an array, or a part of one, lies.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Allocation {
     /// The array's name.
     pub name: &'static str,

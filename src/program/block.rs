@@ -3,7 +3,7 @@
 use super::Cycle;
 
 /// What an instruction does, as far as timing and energy care.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Class {
     /// Integer addition, logic, a shift or a move.
     Int,
@@ -123,15 +123,18 @@ impl Executed {
 pub type Register = u16;
 
 /// One instruction of a block.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Operation {
     /// What it does.
     pub class: Class,
     /// The registers that it waits for. That of an access's address comes first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reads: Vec<Register>,
     /// The register that it sets.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub writes: Option<Register>,
     /// Whether it lies across a 4-byte boundary, which compressed code before it can bring about.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_misaligned: bool,
 }
 

@@ -1,94 +1,109 @@
-//! Turns a trace's blocks into steps.
+//! Turns a trace's blocks into steps, as an executor does with a program's.
 
-use super::{Action, BlockTimer, BlockTiming, Branch, Chunk, Class, CoreId, Executed, Operation, PipelineState};
-use super::{Site, Step, Transfer, WORD};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Action, BlockRun, BlockTimer, BlockTiming, Branch, Chunk, CoreId, Executed, Needs, PipelineState};
+use super::{Site, Step, TracedInstruction, Transfer};
 
 /// Blocks that have been declared, and where each core's pipeline stands.
 pub struct Lowering {
     timer: Box<dyn BlockTimer>,
-    logs_branches: bool,
+    needs: Needs,
     blocks: Vec<DeclaredBlock>,
     states: Vec<PipelineState>,
-    sites: u64,
-    executed: Executed,
 }
 
 struct DeclaredBlock {
-    operations: Vec<Operation>,
-    first_site: u64,
+    instructions: Arc<[TracedInstruction]>,
     /// Its timing from each state that it has met.
-    timings: rustc_hash::FxHashMap<PipelineState, BlockTiming>,
+    timings: FxHashMap<PipelineState, BlockTiming>,
+    /// Since they were last counted.
+    runs: u64,
 }
 
 impl Lowering {
     /// For `cores` like the one that `timer` models.
     pub fn new(timer: Box<dyn BlockTimer>, cores: usize) -> Self {
-        let (logs_branches, states) = (timer.needs().branches, vec![PipelineState::default(); cores]);
-        Self { timer, logs_branches, blocks: Vec::new(), states, sites: 0, executed: Executed::default() }
+        Self { needs: timer.needs(), timer, blocks: Vec::new(), states: vec![PipelineState::default(); cores] }
+    }
+
+    /// Those of its timer.
+    pub fn needs(&self) -> Needs {
+        self.needs
+    }
+
+    /// How many blocks have been declared.
+    pub fn blocks(&self) -> usize {
+        self.blocks.len()
     }
 
     /// Adds a block, and returns its number.
-    pub fn declare(&mut self, operations: Vec<Operation>) -> usize {
-        let first_site = self.sites;
-        self.sites += operations.len() as u64;
-        self.blocks.push(DeclaredBlock { operations, first_site, timings: Default::default() });
+    pub fn declare(&mut self, instructions: impl Into<Arc<[TracedInstruction]>>) -> usize {
+        self.blocks.push(DeclaredBlock { instructions: instructions.into(), timings: FxHashMap::default(), runs: 0 });
         self.blocks.len() - 1
     }
 
-    /// Appends one run of the block `number` by `core`.
+    /// Empties every pipeline, as the start of a run does.
+    pub fn empty_pipelines(&mut self) {
+        self.states.fill(PipelineState::default());
+    }
+
+    /// Appends one run of the block `number` by `core`, whose last instruction is a branch `taken_to` a site or not.
     ///
-    /// The `operand` is its queue, or the address of its first access, from which the others go on word by word. In a
-    /// block that has neither, 1 says that its last branch is taken.
-    pub fn lower(&mut self, core: CoreId, number: usize, mut operand: u64, chunk: &mut Chunk) {
-        let DeclaredBlock { operations, first_site, timings } = &mut self.blocks[number];
-        let state = &mut self.states[core];
-        let timing = timings.entry(*state).or_insert_with(|| self.timer.time(*state, operations));
-        let (first_step, mut site) = (chunk.steps.len(), Site::default());
-        for ((operation, timing), place) in operations.iter().zip(&timing.operations).zip(*first_site..) {
-            site = Site::numbered(place);
-            self.executed.add(operation.class, WORD as u64, 1);
+    /// `next_operand` is asked for the operand of each instruction that has an action.
+    #[inline(always)]
+    pub fn lower(
+        &mut self,
+        core: CoreId,
+        number: usize,
+        mut next_operand: impl FnMut() -> u64,
+        taken_to: Option<Site>,
+        chunk: &mut Chunk,
+    ) {
+        let (DeclaredBlock { instructions, timings, runs }, state) = (&mut self.blocks[number], &mut self.states[core]);
+        let timing = timings.entry(*state).or_insert_with(|| {
+            let operations: Vec<_> = instructions.iter().map(|instruction| instruction.operation.clone()).collect();
+            self.timer.time(*state, &operations)
+        });
+        for (instruction, timing) in instructions.iter().zip(&timing.operations) {
             chunk.compute_cycles += timing.compute();
             chunk.l1_cycles += timing.l1;
             chunk.wait(timing.before);
-            if let Some(action) = action_of(operation.class) {
-                chunk.push(Step::new(action, operand).at(site).overlapping(timing.overlaps));
-                operand = operand.wrapping_add(WORD as u64);
+            if let Some(action) = instruction.action {
+                let step = Step::new(action, next_operand()).at(instruction.site);
+                let step = instruction.size.map_or(step, |size| step.sized(size.into()));
+                if self.needs.accesses || action.is_message() {
+                    let is_plain = matches!(action, Action::Load | Action::Store);
+                    chunk.push_access(step.overlapping(timing.overlaps && is_plain), self.needs.line_size);
+                }
             }
             chunk.wait(timing.after);
         }
+        *state = timing.exits[usize::from(taken_to.is_some())];
+        *runs += 1;
 
-        let has_steps = chunk.steps.len() > first_step;
-        let is_taken = !has_steps && operand == 1;
-        *state = timing.exits[usize::from(is_taken)];
-        if self.logs_branches && !has_steps && operations.last().is_some_and(|last| last.class == Class::Branch) {
-            let transfer = if is_taken { Transfer::Taken } else { Transfer::NotTaken };
-            chunk.branches.push(Branch::new(transfer, site, site, chunk.steps.len()));
+        if self.needs.branches
+            && let Some(&TracedInstruction { site, transfer: Some(transfer), target, .. }) = instructions.last()
+        {
+            let transfer = if taken_to.is_some() { transfer } else { Transfer::NotTaken };
+            chunk.branches.push(Branch::new(transfer, site, taken_to.or(target).unwrap_or(site), chunk.steps.len()));
+        }
+        if let Some(log) = &mut chunk.blocks {
+            log.push(BlockRun { block: instructions.clone(), taken_to });
         }
     }
 
     /// What has been lowered since the last call.
     pub fn take_executed(&mut self) -> Executed {
-        std::mem::take(&mut self.executed)
+        let mut executed = Executed::default();
+        for block in self.blocks.iter_mut().filter(|block| block.runs > 0) {
+            let runs = std::mem::take(&mut block.runs);
+            for TracedInstruction { operation, size, .. } in &*block.instructions {
+                executed.add(operation.class, size.unwrap_or(0).into(), runs);
+            }
+        }
+        executed
     }
-}
-
-fn action_of(class: Class) -> Option<Action> {
-    Some(match class {
-        Class::Load | Class::ExtraLoad => Action::Load,
-        Class::Store | Class::ExtraStore => Action::Store,
-        Class::RestOfLoad => Action::RestOfLoad,
-        Class::RestOfStore => Action::RestOfStore,
-        Class::Atomic => Action::Atomic,
-        Class::Fence => Action::Fence,
-        Class::Sync => Action::SyncLoad,
-        Class::Push => Action::Push,
-        Class::Pop => Action::Pop,
-        Class::Barrier => Action::Barrier,
-        Class::Flush => Action::Flush,
-        Class::Invalidate => Action::Invalidate,
-        Class::CopyIn => Action::CopyIn,
-        Class::CopyOut => Action::CopyOut,
-        Class::Discard => Action::Discard,
-        _ => return None,
-    })
 }

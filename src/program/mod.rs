@@ -6,20 +6,25 @@
 
 mod arrays;
 mod block;
+mod check;
 pub mod legacy;
 mod lowering;
 mod queue;
 mod step;
 mod timer;
 mod topology;
+mod traced;
 
 pub use arrays::{Allocation, ArrayId, Arrays, Locator, intern};
 pub use block::{BlockTimer, BlockTiming, Class, Executed, Needs, Operation, OperationTiming, PipelineState, Register};
+pub use check::{Checker, Strictness};
 pub use lowering::Lowering;
 pub use queue::{Queue, Wait, deadlock};
 pub use step::{Action, Branch, Site, Step, Transfer};
-pub use timer::{Chunk, Source, Timer};
+pub(crate) use timer::intercepted;
+pub use timer::{Chunk, Program, Source, Timer};
 pub use topology::{CoreId, Mode, Topology, share};
+pub use traced::{BlockRun, TracedInstruction};
 
 /// A time or a duration, in cycles of the machine's one clock.
 pub type Cycle = u64;

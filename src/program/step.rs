@@ -1,10 +1,19 @@
 //! Steps and branches: what is left of a core's instructions for timing to do.
 
+use serde::{Deserialize, Serialize};
+
 use super::Cycle;
 
 /// Where an instruction is, in 24 bits: half its address in a program, and its block's number in a trace.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "u32")]
 pub struct Site(u32);
+
+impl From<u32> for Site {
+    fn from(number: u32) -> Self {
+        Self::numbered(number.into())
+    }
+}
 
 impl Site {
     const BITS: u32 = 24;
@@ -31,7 +40,7 @@ impl Site {
 macro_rules! actions {
     ($($(#[$doc:meta])* $name:ident,)*) => {
         /// What a [`Step`] does. Unless it says otherwise, the operand is an address.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Action { $($(#[$doc])* $name,)* }
 
         const ACTIONS: &[Action] = &[$(Action::$name),*];
@@ -96,6 +105,12 @@ impl Action {
     #[inline(always)]
     pub fn is_message(self) -> bool {
         (Self::Push as u8..=Self::Barrier as u8).contains(&(self as u8))
+    }
+
+    /// Whether what it does depends on other cores, so that its core cannot run on until timing has served it.
+    #[inline(always)]
+    pub fn ends_chunk(self) -> bool {
+        matches!(self, Self::Poll | Self::Atomic) || self.is_message() && self != Self::Push
     }
 
     /// Whether it is an access that changes memory.
@@ -197,7 +212,7 @@ impl Step {
 }
 
 /// What a [`Branch`] did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Transfer {
     /// A conditional branch fell through.
     NotTaken,

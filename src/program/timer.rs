@@ -1,6 +1,10 @@
 //! The two sides of a run: a source of steps, and a timer that asks for them.
 
-use super::{Action, ArrayId, Arrays, BlockTimer, Branch, CoreId, Cycle, Executed, Mode, Step, Topology, Wait};
+use std::ops::Range;
+
+use super::{
+    Action, ArrayId, Arrays, BlockRun, BlockTimer, Branch, CoreId, Cycle, Executed, Mode, Site, Step, Topology, Wait,
+};
 use crate::Result;
 
 /// A machine that times steps, or something that watches them on their way to one.
@@ -28,7 +32,7 @@ pub trait Source {
     /// Fills the empty `chunk` with the next steps of `core`, whose earlier ones were all served by the cycle `now`.
     ///
     /// The last step, and no other, is a [`Refill`](Action::Refill), a [`Sleep`](Action::Sleep) or an [`End`](Action::End).
-    /// Every core is asked at the start of a run.
+    /// A step that [ends a chunk](Action::ends_chunk) comes just before it. Every core is asked at the start of a run.
     fn refill(&mut self, core: CoreId, now: Cycle, chunk: &mut Chunk) -> Result<()>;
 
     /// What the cores have run since the last call.
@@ -36,6 +40,54 @@ pub trait Source {
 
     /// The names of its data.
     fn arrays(&self) -> &Arrays;
+
+    /// The program that it runs. A trace has none.
+    fn program(&self) -> Option<&dyn Program> {
+        None
+    }
+}
+
+/// What the stale-read checker needs to know of a program, beyond its steps.
+pub trait Program {
+    /// Differs from one process to the next.
+    fn id(&self) -> u64;
+
+    /// Whether it runs a function on every core. Otherwise its threads all have one view of memory.
+    fn is_launched(&self) -> bool;
+
+    /// Such as `in main (gemm.c:12)`.
+    fn describe_site(&self, site: Site) -> String;
+
+    /// The global variable that holds `address`, and its bytes.
+    fn global_at(&self, address: u64) -> Option<(String, Range<u64>)>;
+}
+
+/// `source`, whose refills go through `refill`, so that a timer can watch them on their way to another.
+pub fn intercepted(
+    source: &mut dyn Source,
+    refill: impl FnMut(&mut dyn Source, CoreId, Cycle, &mut Chunk) -> Result<()>,
+) -> impl Source {
+    Intercepted(source, refill)
+}
+
+struct Intercepted<'a, F>(&'a mut dyn Source, F);
+
+impl<F: FnMut(&mut dyn Source, CoreId, Cycle, &mut Chunk) -> Result<()>> Source for Intercepted<'_, F> {
+    fn refill(&mut self, core: CoreId, now: Cycle, chunk: &mut Chunk) -> Result<()> {
+        self.1(self.0, core, now, chunk)
+    }
+
+    fn take_executed(&mut self) -> Executed {
+        self.0.take_executed()
+    }
+
+    fn arrays(&self) -> &Arrays {
+        self.0.arrays()
+    }
+
+    fn program(&self) -> Option<&dyn Program> {
+        self.0.program()
+    }
 }
 
 /// Some steps of one core.
@@ -45,6 +97,8 @@ pub struct Chunk {
     pub steps: Vec<Step>,
     /// The branches between them, if the timing [needs](super::Needs) those.
     pub branches: Vec<Branch>,
+    /// The blocks that they come from. A source lists them only for a trace recorder, which lends it the list.
+    pub blocks: Option<Vec<BlockRun>>,
     /// The cycles since the last step, which the next will take as its delay.
     pub delay: Cycle,
     /// Of all delays, the cycles in which the core computes.

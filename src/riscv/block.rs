@@ -1,11 +1,13 @@
 //! Basic blocks, decoded and timed.
 
+use std::{cell::OnceCell, sync::Arc};
+
 use super::decode::{decode, length};
 use super::executor::Settings;
 use super::instruction::{Instruction, Op, Special};
 use super::memory::Memory;
 use super::polling::is_poll;
-use crate::program::{Action, BlockTimer, Class, Cycle, OperationTiming, PipelineState, Site, Step};
+use crate::program::{Action, BlockTimer, Class, Cycle, OperationTiming, PipelineState, Site, Step, TracedInstruction};
 
 /// The most instructions in a block.
 pub const LONGEST_BLOCK: usize = 64;
@@ -30,6 +32,8 @@ pub struct Block {
     pub exits: [PipelineState; 2],
     /// The blocks that have followed it, each with its address and whether a branch was taken to it.
     pub successors: Vec<(u64, bool, BlockId)>,
+    /// Its instructions as a trace holds them, once one is recorded.
+    pub traced: OnceCell<Arc<[TracedInstruction]>>,
 }
 
 /// An instruction in its block.
@@ -98,6 +102,7 @@ impl Block {
             cycles,
             exits: timing.exits,
             successors: Vec::new(),
+            traced: OnceCell::new(),
         }
     }
 

@@ -121,6 +121,8 @@ impl Executor {
         }
         let (given, mut cycles) = (*fuel, 0);
         let mut id = self.block_at(hart.pc, hart.pipeline, memory);
+        // Only the interpreter lists its blocks for a trace.
+        let translates = chunk.blocks.is_none();
         let exit = loop {
             if self.settings.translation == Translation::Always && !self.translator.has(id) {
                 self.translate(id, memory);
@@ -130,8 +132,10 @@ impl Executor {
                 (hart.pc, hart.pipeline) = (block.address, block.state);
                 break Exit::OutOfFuel;
             }
-            let resume =
-                self.translator.run(id, hart, memory, chunk, &mut self.runs, fuel, &mut cycles).unwrap_or_else(|| {
+            let resume = translates
+                .then(|| self.translator.run(id, hart, memory, chunk, &mut self.runs, fuel, &mut cycles))
+                .flatten()
+                .unwrap_or_else(|| {
                     self.runs[id as usize] += 1;
                     *fuel -= block.instructions.len() as i64;
                     cycles += block.cycles;
@@ -144,14 +148,19 @@ impl Executor {
                     let &Timed { instruction, pc, timing, .. } = block.last();
                     (hart.pc, hart.pipeline) = (pc, block.exits[0]);
                     chunk.delay += timing.before;
+                    block.log(chunk, None);
                     break Exit::Special { instruction, after: timing.after };
                 }
                 Resume::Inside(from, first) => {
                     let mut interpreter =
                         Interpreter { hart, memory, tracks_flags: self.settings.tracks_flags, accessed: None };
                     let is_taken = interpreter.run(&self.blocks[from as usize], first, self.needs, chunk)?;
+                    self.blocks[from as usize].log(chunk, is_taken.then_some(hart.pc));
                     let next = self.successor(from, hart.pc, is_taken, memory);
-                    if self.settings.translation == Translation::Hot && self.translator.is_due(from, &self.blocks) {
+                    if translates
+                        && self.settings.translation == Translation::Hot
+                        && self.translator.is_due(from, &self.blocks)
+                    {
                         self.translate(from, memory);
                     }
                     next

@@ -18,6 +18,7 @@ mod memory;
 mod polling;
 mod scan;
 mod semantics;
+mod tracing;
 mod translator;
 
 pub use executor::{Executor, Exit, InstructionProfile, Settings, Translation};

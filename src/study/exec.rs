@@ -47,7 +47,8 @@ pub fn exec(
         (true, false) => Machine::new(config, gpes),
         (true, true) => Machine::observed(config, gpes),
     }?;
-    let mut outcome = process.run(&mut machine, progress)?;
+    let mut outcome =
+        instruments.watch(&mut machine, |timer| instruments.guard(timer, |timer| process.run(timer, progress)))?;
     if !job.untimed && machine.phases().is_empty() {
         outcome.notes.push("Nothing was timed: the program has regions of interest, and entered none.".into());
     }

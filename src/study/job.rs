@@ -33,8 +33,10 @@ pub struct Job {
     pub work: Work,
     /// Turns the machine's observers on.
     pub explain: bool,
-    /// Fails the job if a core could read stale data.
+    /// Fails the job if a core could read stale data, or if two race.
     pub check: bool,
+    /// Lets a user's own program or sampler read stale data, which otherwise fails it even without `check`.
+    pub no_check: bool,
     /// Records the job's operations in this file.
     pub trace: Option<PathBuf>,
 }
@@ -107,6 +109,7 @@ impl Job {
             work,
             explain: false,
             check: false,
+            no_check: false,
             trace: None,
         }
     }

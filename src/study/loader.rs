@@ -31,6 +31,7 @@ pub struct LoadedJob {
     work: LoadedWork,
     explain: bool,
     check: bool,
+    no_check: bool,
     trace: Option<PathBuf>,
     work_files: Vec<PathBuf>,
 }
@@ -50,7 +51,7 @@ impl<'a> Loader<'a> {
 
     /// Reads everything but traces, which are read as they are timed. It writes nothing.
     pub fn load(&mut self, job: &Job) -> Result<LoadedJob> {
-        let Job { hw, set, gpes, work, explain, check, trace } = job.clone();
+        let Job { hw, set, gpes, work, explain, check, no_check, trace } = job.clone();
         let config = self.config.get((hw, set), |(hw, set)| Config::load(hw, set))?.clone();
         let (work, work_files) = match work {
             Work::Sampling(sampling) => {
@@ -70,7 +71,7 @@ impl<'a> Loader<'a> {
                 (LoadedWork::Traces(traces), files)
             }
         };
-        let loaded = LoadedJob { config, gpes, work, explain, check, trace, work_files };
+        let loaded = LoadedJob { config, gpes, work, explain, check, no_check, trace, work_files };
         loaded.trace.iter().try_for_each(|trace| files::check_apart(loaded.files(), trace))?;
         Ok(loaded)
     }
@@ -97,7 +98,8 @@ impl LoadedJob {
     /// Times it on a machine whose caches start cold.
     pub fn run(&self, progress: &dyn Progress) -> Result<Run> {
         let Self { config, explain, check, .. } = self;
-        let instruments = Instruments { explain: *explain, check: *check, trace: self.trace.as_deref() };
+        let instruments =
+            Instruments { explain: *explain, check: *check, no_check: self.no_check, trace: self.trace.as_deref() };
         let gpes = self.gpes.unwrap_or(config.gpes());
         match &self.work {
             LoadedWork::Sampling(input, stage) => {

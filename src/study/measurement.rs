@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::machine::{Config, Counts, Estimate, Machine, Observations, Phase, Stalls};
-use crate::program::legacy::{Checker, Timer};
+use crate::program::{Checker, Strictness, Timer};
 use crate::trace::Recorder;
 
 /// What to watch a job with. None of it changes a result.
@@ -14,10 +14,30 @@ use crate::trace::Recorder;
 pub struct Instruments<'a> {
     /// Turns the machine's observers on, for [`Measurement::explanation`].
     pub explain: bool,
-    /// Fails the job if a core could read stale data.
+    /// Fails the job if a core could read stale data, or if two race.
     pub check: bool,
+    /// Lets a user's own program or sampler read stale data, which otherwise fails it even without `check`.
+    pub no_check: bool,
     /// Writes its operations to this file.
     pub trace: Option<&'a Path>,
+}
+
+impl Instruments<'_> {
+    /// Runs `job` on `machine`, behind the checker and the recorder if they are wanted.
+    pub(super) fn watch<T>(self, machine: &mut Machine, job: impl FnOnce(&mut dyn Timer) -> Result<T>) -> Result<T> {
+        let checked = |timer: &mut dyn Timer| {
+            if self.check { job(&mut Checker::new(timer, Strictness::Strict)) } else { job(timer) }
+        };
+        let Some(path) = self.trace else { return checked(machine) };
+        let mut recorder = Recorder::new(machine, path)?;
+        let result = checked(&mut recorder)?;
+        recorder.finish().map(|()| result)
+    }
+
+    /// Runs a `job` that is a user's own code, with the check that such code gets by default.
+    pub(super) fn guard<T>(self, timer: &mut dyn Timer, job: impl FnOnce(&mut dyn Timer) -> Result<T>) -> Result<T> {
+        if self.check || self.no_check { job(timer) } else { job(&mut Checker::new(timer, Strictness::BetweenViews)) }
+    }
 }
 
 /// A job's cost on a machine whose caches started cold.
@@ -77,25 +97,15 @@ impl Measurement {
     ) -> Result<(T, Self)> {
         let mut machine =
             if instruments.explain { Machine::observed(config, gpes) } else { Machine::new(config, gpes) }?;
-        let checked =
-            |timer: &mut dyn Timer| if instruments.check { job(&mut Checker::new(timer)) } else { job(timer) };
-        let result = match instruments.trace {
-            None => checked(&mut machine)?,
-            Some(path) => {
-                let mut recorder = Recorder::new(&mut machine, path)?;
-                let result = checked(&mut recorder)?;
-                recorder.finish()?;
-                result
-            }
-        };
+        let result = instruments.watch(&mut machine, job)?;
         Ok((result, Self::read(&machine, config)))
     }
 
     /// All that `machine` has timed. It started as `config`.
     pub(super) fn read(machine: &Machine, config: &Config) -> Self {
-        let (gpes, explanation) = (machine.target().gpes, machine.observations());
+        let (gpes, explanation) = (machine.topology().gpes, machine.observations());
         let record = |name, phases: &[Phase]| {
-            let (mut counts, mut by_core) = (Counts::default(), vec![Stalls::default(); machine.target().cores()]);
+            let (mut counts, mut by_core) = (Counts::default(), vec![Stalls::default(); machine.topology().cores()]);
             for phase in phases {
                 counts += phase.counts;
                 by_core.iter_mut().zip(&phase.stalls).for_each(|(sum, stalls)| *sum += stalls);

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::Result;
-use crate::program::legacy::{Class, CoreId, Execution, Launch, Mode, Op, Timer, Topology, WORD, watched};
+use crate::program::{Action, BlockTimer, Chunk, CoreId, Mode, Source, Timer, Topology, Wait, intercepted};
 
 /// Lines whose data real hardware could lose.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -23,7 +23,7 @@ pub struct WriteConflicts {
     pub cores: [String; 2],
 }
 
-/// Passes operations on to a machine, and notes their [`WriteConflicts`].
+/// Passes steps on to a machine, and notes their [`WriteConflicts`].
 pub struct ConflictDetector<'a> {
     machine: &'a mut dyn Timer,
     /// Two writers, by the line's address.
@@ -48,7 +48,8 @@ struct Store {
 
 #[derive(Clone, Default)]
 struct CoreState {
-    /// Its pushes, barriers and ends so far. No other core can know of its flush before the next.
+    /// Its pushes, barriers, stores to the synchronisation scratchpad and ends so far.
+    /// No other core can know of its flush before the next.
     signals: u64,
     /// The addresses of the lines in its scratchpad.
     scratchpad: FxHashSet<u64>,
@@ -57,32 +58,40 @@ struct CoreState {
 impl<'a> ConflictDetector<'a> {
     /// Watches all that `machine` is given from now on.
     pub fn new(machine: &'a mut dyn Timer) -> Self {
-        let cores = vec![CoreState::default(); machine.target().cores()];
+        let cores = vec![CoreState::default(); machine.topology().cores()];
         Self { machine, conflicts: BTreeMap::new(), last_stores: FxHashMap::default(), cores }
     }
 
     /// What it has found, if anything.
     pub fn conflicts(&self) -> Option<WriteConflicts> {
         let (address, cores) = self.conflicts.first_key_value()?;
-        let cores = cores.map(|core| self.target().name_of(core));
+        let cores = cores.map(|core| self.topology().name_of(core));
         Some(WriteConflicts { lines: self.conflicts.len(), first_address: format!("{address:#x}"), cores })
     }
 }
 
 impl Timer for ConflictDetector<'_> {
-    fn target(&self) -> Topology {
-        self.machine.target()
+    fn topology(&self) -> Topology {
+        self.machine.topology()
     }
 
-    fn time(&mut self, launch: Launch, execution: &mut dyn Execution) -> Result<()> {
-        let (target, Self { machine, conflicts, last_stores, cores }) = (self.target(), self);
+    fn clock_mhz(&self) -> u64 {
+        self.machine.clock_mhz()
+    }
+
+    fn block_timer(&self, is_timed: bool) -> Box<dyn BlockTimer> {
+        self.machine.block_timer(is_timed)
+    }
+
+    fn run(&mut self, phase: Option<&'static str>, source: &mut dyn Source) -> Result<Vec<(CoreId, Wait)>> {
+        let (target, Self { machine, conflicts, last_stores, cores }) = (self.topology(), self);
         if target.is_coherent() {
-            return machine.time(launch, execution);
+            return machine.run(phase, source);
         }
-        let mut follow = |core: CoreId, class, address: u64| {
+        let mut follow = |core: CoreId, action, address: u64| {
             let line = address & !(target.line_size as u64 - 1);
-            match class {
-                Class::Store | Class::ExtraStore | Class::RestOfStore => {
+            match action {
+                Action::Store | Action::RestOfStore | Action::Atomic => {
                     let Some(cache) = cache_of(target, core, cores[core].scratchpad.contains(&line)) else { return };
                     let Some(last) = last_stores.insert(line, Store { core, cache, flush: None }) else { return };
                     let is_handed_over = last.flush.is_some_and(|(core, signals)| cores[core].signals > signals);
@@ -90,32 +99,32 @@ impl Timer for ConflictDetector<'_> {
                         conflicts.entry(line).or_insert([core.min(last.core), core.max(last.core)]);
                     }
                 }
-                Class::Flush | Class::Invalidate | Class::CopyOut => {
+                Action::Flush | Action::Invalidate | Action::CopyOut => {
                     let last = last_stores.get_mut(&line);
                     if let Some(last) = last.filter(|last| target.view_of(last.core) == target.view_of(core)) {
                         last.flush.get_or_insert((core, cores[core].signals));
                     }
                 }
-                Class::Push | Class::Barrier => cores[core].signals += 1,
-                Class::CopyIn => _ = cores[core].scratchpad.insert(line),
-                Class::Discard => cores[core].scratchpad.clear(),
+                Action::Push | Action::Barrier | Action::SyncStore | Action::SyncAdd => cores[core].signals += 1,
+                Action::CopyIn => _ = cores[core].scratchpad.insert(line),
+                Action::Discard => cores[core].scratchpad.clear(),
                 _ => {}
             }
         };
-        let watch = |core, ops: &[Op], _| {
-            for op in ops.iter().filter(|op| op.block.effect().is_some()) {
-                let effects = op.block.instructions().filter(|instruction| instruction.class.has_effect());
-                effects.zip(0..).for_each(|(effect, word)| follow(core, effect.class, op.operand + word * WORD as u64));
-            }
+        let watch = |source: &mut dyn Source, core, now, chunk: &mut Chunk| {
+            source.refill(core, now, chunk)?;
+            chunk.steps.iter().for_each(|step| follow(core, step.action(), step.operand));
+            Ok(())
         };
-        machine.time(launch, &mut watched(execution, watch))?;
+        let waits = machine.run(phase, &mut intercepted(source, watch))?;
         cores.iter_mut().for_each(|core| core.signals += 1);
-        Ok(())
+        Ok(waits)
     }
 
     /// A change of mode writes every line back.
-    fn reconfigure(&mut self, phase: &'static str, l1: Mode, l2: Mode) -> Result<()> {
+    fn reconfigure(&mut self, phase: Option<&'static str>, l1: Mode, l2: Mode) -> Result<()> {
         self.last_stores.clear();
+        self.cores.iter_mut().for_each(|core| core.scratchpad.clear());
         self.machine.reconfigure(phase, l1, l2)
     }
 }

@@ -1,33 +1,29 @@
-//! Other tools' traces, as operations. Each file runs on a GPE of its own.
+//! Other tools' traces, as steps. Each file runs on a GPE of its own.
 
-use std::{cell::RefCell, collections::VecDeque};
+use std::collections::VecDeque;
 
 use super::lines::Lines;
 use super::records::{Format, Kind, Record, shows_hexadecimal};
-use crate::program::legacy::{self, Block, Launch, Op, Timer, WORD, blocks};
+use crate::program::{Action, Arrays, Chunk, Class, CoreId, Cycle, Executed, Lowering, Operation, Site, Source};
+use crate::program::{Step, Timer, TracedInstruction, WORD};
 use crate::{Error, Progress, Result};
 
 /// More than any instruction moves.
 const LARGEST_ACCESS: u64 = 1 << 16;
-const OPS_PER_READ: usize = 256;
+/// A chunk ends with the line that brings it to this many, so that an access is never parted from its rest.
+const OPERATIONS_PER_CHUNK: usize = 512;
 /// A plain trace must show within so many addresses that they are hexadecimal.
 const ADDRESSES_TO_SHOW_RADIX: usize = 10_000;
 const MIXED_OUTPUT: &str =
     "the program's output is mixed in with lackey's trace; record it again with valgrind's --log-file=FILE";
 
-blocks! {
-    INSTRUCTION { Int }
-    LOAD { Load }
-    STORE { Store }
-    EXTRA_LOAD { ExtraLoad }
-    EXTRA_STORE { ExtraStore }
-    REST_OF_LOAD { RestOfLoad }
-    REST_OF_STORE { RestOfStore }
-    WORD_OF_LOAD { WordOfLoad }
-    WORD_OF_STORE { WordOfStore }
-    FLUSH { Flush }
-    INVALIDATE { Invalidate }
-}
+/// A foreign trace has a block for each of these classes, with that one operation.
+const CLASSES: [Class; 11] = {
+    use Class::*;
+    [Int, Load, Store, ExtraLoad, ExtraStore, RestOfLoad, RestOfStore, WordOfLoad, WordOfStore, Flush, Invalidate]
+};
+/// One access may touch more lines than a chunk has room for.
+const MOST_STEPS: usize = 1 << 15;
 
 pub struct Foreign {
     lines: Lines,
@@ -40,24 +36,59 @@ pub struct Foreign {
     lists_instructions: bool,
     /// The last instruction has made no access yet.
     is_instruction_open: bool,
-    ops: VecDeque<Op>,
+    /// Those that have been read and not lowered, each with its address.
+    operations: VecDeque<(Class, u64)>,
+}
+
+struct Playback<'a> {
+    /// By GPE.
+    traces: Vec<Foreign>,
+    lowering: Lowering,
+    /// The number of each class's block.
+    blocks: [usize; Class::COUNT],
+    line_size: u64,
+    arrays: Arrays,
+    progress: &'a dyn Progress,
 }
 
 pub fn replay(traces: Vec<Foreign>, timer: &mut dyn Timer, progress: &dyn Progress) -> Result<()> {
-    let line_size = timer.target().line_size as u64;
-    let (traces, failure) = (RefCell::new(traces), RefCell::new(Ok(())));
-    legacy::replay(timer, Launch { phase: "replay", arrays: &[] }, |core| {
-        let mut traces = traces.borrow_mut();
-        let trace = traces.get_mut(core)?;
-        if trace.ops.is_empty() && failure.borrow().is_ok() {
-            *failure.borrow_mut() = trace.read_some(line_size);
+    let (topology, mut blocks) = (timer.topology(), [0; Class::COUNT]);
+    let mut lowering = Lowering::new(timer.block_timer(true), topology.cores());
+    for (class, site) in CLASSES.into_iter().zip(0..) {
+        // Accesses are split by line and by word as they are read. With the size of a byte, none is split again.
+        let instruction = TracedInstruction::new(Site::numbered(site), Operation::new(class), Some(1));
+        blocks[class as usize] = lowering.declare([instruction]);
+    }
+    let (line_size, arrays) = (topology.line_size as u64, Arrays::default());
+    timer.run(Some("replay"), &mut Playback { traces, lowering, blocks, line_size, arrays, progress }).map(drop)
+}
+
+impl Source for Playback<'_> {
+    fn refill(&mut self, core: CoreId, _: Cycle, chunk: &mut Chunk) -> Result<()> {
+        let mut last = Action::End;
+        if let Some(trace) = self.traces.get_mut(core) {
+            trace.read_some(self.line_size)?;
+            while let Some((class, address)) = trace.operations.pop_front_if(|_| chunk.steps.len() < MOST_STEPS) {
+                self.lowering.lower(core, self.blocks[class as usize], || address, None, chunk);
+            }
+            if !trace.has_ended || !trace.operations.is_empty() {
+                last = Action::Refill;
+            }
             if core == 0 {
-                trace.lines.report(progress);
+                trace.lines.report(self.progress);
             }
         }
-        trace.ops.pop_front()
-    })?;
-    failure.into_inner()
+        chunk.push(Step::new(last, 0));
+        Ok(())
+    }
+
+    fn take_executed(&mut self) -> Executed {
+        self.lowering.take_executed()
+    }
+
+    fn arrays(&self) -> &Arrays {
+        &self.arrays
+    }
 }
 
 impl Foreign {
@@ -82,12 +113,12 @@ impl Foreign {
             has_ended: false,
             lists_instructions: false,
             is_instruction_open: false,
-            ops: VecDeque::new(),
+            operations: VecDeque::new(),
         })
     }
 
     fn read_some(&mut self, line_size: u64) -> Result<()> {
-        while self.ops.len() < OPS_PER_READ && !self.has_ended {
+        while self.operations.len() < OPERATIONS_PER_CHUNK && !self.has_ended {
             let record = self.format.parse(self.lines.line(), self.radix).ok_or_else(|| self.misfit())?;
             self.ambiguous_addresses =
                 self.ambiguous_addresses.filter(|_| !shows_hexadecimal(self.lines.line())).map(|count| count + 1);
@@ -114,7 +145,7 @@ impl Foreign {
 
     fn close_instruction(&mut self) {
         if std::mem::take(&mut self.is_instruction_open) {
-            self.ops.push_back(Op { block: &INSTRUCTION, operand: 0 });
+            self.operations.push_back((Class::Int, 0));
         }
     }
 
@@ -129,26 +160,32 @@ impl Foreign {
         };
         let is_own_instruction = std::mem::take(&mut self.is_instruction_open) || !self.lists_instructions;
         // One operation for each line that it touches, and one for each word there after the first.
-        let mut add = |first: &'static Block, rest: &'static Block, word: Option<&'static Block>| {
+        let mut add = |first: Class, rest: Class, word: Option<Class>| {
             let shift = line_size.trailing_zeros();
             for line in address >> shift..(last >> shift) + 1 {
                 let (start, end) = (address.max(line << shift), last.min((line << shift) + (line_size - 1)));
-                self.ops.push_back(Op { block: if start == address { first } else { rest }, operand: start });
-                if let Some(block) = word {
-                    (start / WORD as u64..end / WORD as u64).for_each(|_| self.ops.push_back(Op { block, operand: 0 }));
+                self.operations.push_back((if start == address { first } else { rest }, start));
+                if let Some(class) = word {
+                    (start / WORD as u64..end / WORD as u64).for_each(|_| self.operations.push_back((class, 0)));
                 }
             }
         };
         match kind {
-            Kind::Flush => add(&FLUSH, &FLUSH, None),
-            Kind::Invalidate => add(&INVALIDATE, &INVALIDATE, None),
-            Kind::Store => {
-                add(if is_own_instruction { &STORE } else { &EXTRA_STORE }, &REST_OF_STORE, Some(&WORD_OF_STORE))
-            }
-            _ => add(if is_own_instruction { &LOAD } else { &EXTRA_LOAD }, &REST_OF_LOAD, Some(&WORD_OF_LOAD)),
+            Kind::Flush => add(Class::Flush, Class::Flush, None),
+            Kind::Invalidate => add(Class::Invalidate, Class::Invalidate, None),
+            Kind::Store => add(
+                if is_own_instruction { Class::Store } else { Class::ExtraStore },
+                Class::RestOfStore,
+                Some(Class::WordOfStore),
+            ),
+            _ => add(
+                if is_own_instruction { Class::Load } else { Class::ExtraLoad },
+                Class::RestOfLoad,
+                Some(Class::WordOfLoad),
+            ),
         }
         if kind == Kind::Modify {
-            add(&EXTRA_STORE, &REST_OF_STORE, Some(&WORD_OF_STORE));
+            add(Class::ExtraStore, Class::RestOfStore, Some(Class::WordOfStore));
         }
         Ok(())
     }

@@ -1,12 +1,15 @@
-//! Trace files to and from operations. `docs/traces.md` describes the formats.
+//! Trace files to and from steps. `docs/traces.md` describes the formats.
 
 mod blocks;
 mod conflicts;
 mod foreign;
 mod lines;
 mod playback;
+mod reader;
 mod recorder;
 mod records;
+mod target;
+mod writer;
 
 use std::path::Path;
 
@@ -15,20 +18,20 @@ pub use recorder::Recorder;
 
 use crate::Result;
 use crate::error::{mistake, require};
-use crate::program::legacy::Timer;
+use crate::program::Timer;
 use foreign::Foreign;
 use lines::Lines;
-use playback::Playback;
+use reader::Reader;
 
 /// The first line of our own format, less its version.
 const SIGNATURE: &str = "tilesim-trace";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Trace files that have been opened, and are read as they are timed.
 pub struct Traces(Kind);
 
 enum Kind {
-    Own(Box<Playback>),
+    Own(Box<Reader>),
     Foreign(Vec<Foreign>),
 }
 
@@ -57,7 +60,7 @@ impl Traces {
                 if radix == Some(10) {
                     return Err(lines.error("tilesim's own trace is hexadecimal; leave --radix out"));
                 }
-                return Playback::open(lines).map(|playback| Self(Kind::Own(Box::new(playback))));
+                return Reader::open(lines).map(|reader| Self(Kind::Own(Box::new(reader))));
             }
             foreign.push(Foreign::open(lines, radix)?);
         }
@@ -67,7 +70,7 @@ impl Traces {
     /// How many GPEs they run on.
     pub fn gpes(&self) -> usize {
         match &self.0 {
-            Kind::Own(playback) => playback.target.gpes,
+            Kind::Own(reader) => reader.target.gpes,
             Kind::Foreign(traces) => traces.len(),
         }
     }
@@ -82,10 +85,10 @@ impl Traces {
 
     /// Runs them to their ends on `timer`, which must offer [`gpes`](Self::gpes) GPEs.
     pub fn replay(self, timer: &mut dyn Timer, progress: &dyn crate::Progress) -> Result<()> {
-        let (needed, offered) = (self.gpes(), timer.target().gpes);
+        let (needed, offered) = (self.gpes(), timer.topology().gpes);
         require!(needed == offered, "the traces run on {needed} GPEs, not on {offered}");
         match self.0 {
-            Kind::Own(playback) => playback.replay(timer, progress),
+            Kind::Own(reader) => playback::replay(*reader, timer, progress),
             Kind::Foreign(traces) => foreign::replay(traces, timer, progress),
         }
     }

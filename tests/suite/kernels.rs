@@ -6,7 +6,8 @@ use rand::RngExt;
 use tilesim::cloud::{Point, Source};
 use tilesim::kernels::{Level, Picked, Registry, Stage};
 use tilesim::machine::Machine;
-use tilesim::program::legacy::{Checker, Device};
+use tilesim::program::legacy::Device;
+use tilesim::program::{Checker, Strictness};
 
 use crate::plain::{self, Search};
 use crate::support::{Random, cases, config, grouped, native, random_cloud, random_machine, scans, simulate, stage};
@@ -15,7 +16,8 @@ use crate::support::{Random, cases, config, grouped, native, random_cloud, rando
 fn both_ways(random: &mut Random, stage: &Stage, points: &[Point]) -> Picked {
     let (config, gpes) = random_machine(random);
     let mut machine = Machine::new(&config, gpes).unwrap();
-    let simulated = stage.run(&mut Device::simulated(&mut Checker::new(&mut machine)), points).unwrap();
+    let simulated =
+        stage.run(&mut Device::simulated(&mut Checker::new(&mut machine, Strictness::Strict)), points).unwrap();
     assert_eq!(
         simulated,
         native(stage, points),

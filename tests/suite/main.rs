@@ -16,6 +16,7 @@ mod plain;
 mod programs;
 mod replay;
 mod report;
+mod script;
 mod support;
 mod sweep;
 mod traces;

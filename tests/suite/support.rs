@@ -8,7 +8,10 @@ use rayon::prelude::*;
 use tilesim::cloud::{Cloud, Point};
 use tilesim::kernels::{Picked, Registry, Stage};
 use tilesim::machine::{Config, Machine, Phase};
-use tilesim::program::legacy::{Array, Core, Device, Kernel, Probe, blocks};
+use tilesim::program::Action;
+use tilesim::program::legacy::Device;
+
+use crate::script::{Line, WORDS, run_script};
 
 pub fn config(preset: &str, changes: &str) -> Config {
     Config::load(preset, &changes.split_whitespace().collect::<Vec<_>>()).unwrap()
@@ -97,40 +100,18 @@ pub struct Touch {
     pub gap: usize,
 }
 
-struct Script<'a> {
-    words: Array<u32>,
-    by_gpe: &'a [Vec<Touch>],
-}
-
-blocks! {
-    GAP { Int }
-    LOAD { Load }
-    STORE { Store }
-}
-
-impl Kernel for Script<'_> {
-    async fn gpe<P: Probe>(&self, core: &mut Core<'_, P>) {
-        for touch in &self.by_gpe[core.id()] {
-            (0..touch.gap).for_each(|_| core.run(&GAP));
-            if touch.stores {
-                core.store(&STORE, &self.words, touch.offset / 4, 0);
-            } else {
-                core.load(&LOAD, &self.words, touch.offset / 4);
-            }
-        }
-    }
-}
-
 /// Times one list of accesses on each GPE.
 pub fn play(config: &Config, by_gpe: &[Vec<Touch>]) -> Phase {
     play_on(&mut Machine::new(config, by_gpe.len()).unwrap(), by_gpe)
 }
 
 pub fn play_on(machine: &mut Machine, by_gpe: &[Vec<Touch>]) -> Phase {
-    let mut device = Device::simulated(machine);
-    let last = by_gpe.iter().flatten().map(|touch| touch.offset / 4).max().unwrap_or(0);
-    let words = device.array("words", last + 1);
-    device.launch(&Script { words, by_gpe }).unwrap();
+    let lines = |&Touch { offset, stores, gap }: &Touch| {
+        let access = Line::step(if stores { Action::Store } else { Action::Load }, WORDS + (offset as u64 & !3));
+        std::iter::repeat_n(Line::gap(), gap).chain([access])
+    };
+    let by_core: Vec<_> = by_gpe.iter().map(|touches| touches.iter().flat_map(lines).collect()).collect();
+    run_script(machine, Some("script"), &by_core).unwrap();
     machine.phases()[0].clone()
 }
 

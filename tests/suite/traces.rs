@@ -1,6 +1,7 @@
 //! Our own traces and other tools'.
 
-use std::{io::Write, process::Command};
+use std::io::{Read, Write};
+use std::process::Command;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -25,7 +26,7 @@ fn a_recorded_run_replays_to_the_same_cycles_and_counters() {
         let group_mode = (config.l1.mode == Mode::Private && random.random()).then_some(Mode::Shared);
         let stage = Stage { group_mode, ..grouped(sampler, points.len().min(12), "kmeans:k=3,iterations=1") };
         let path = scratch.path(["run.trace", "run.trace.gz"].choose(random).unwrap());
-        let instruments = Instruments { explain: true, check: false, trace: Some(&path) };
+        let instruments = Instruments { explain: true, trace: Some(&path), ..Instruments::default() };
         let run = simulate_with(instruments, &config, gpes, &input, &stage, &()).unwrap();
         let replayed = replay(&config, &[path], true, &()).unwrap();
         assert_eq!(replayed.write_conflicts, None);
@@ -37,10 +38,81 @@ fn a_recorded_run_replays_to_the_same_cycles_and_counters() {
 fn a_trace_runs_on_other_caches_unless_they_need_other_flushes() {
     let (scratch, job) = (Scratch::new(), "run --points 600 --samples 20 --gpes 16 --sampler fps --json");
     scratch.output(&format!("{job} --trace fps.trace"));
-    let other = "--hw gem5-simple --set l1.bank_size=512 --set line_size=32";
+    let other = "--hw gem5-simple --set l1.bank_size=512 --set core.instruction_cycles=2";
     let run: Value = serde_json::from_str(&scratch.output(&format!("{job} {other}"))).unwrap();
     assert_eq!(json(&scratch, &format!("{other} fps.trace"))["cycles"], run["cycles"]);
+    scratch.assert_refused("replay --set line_size=32 fps.trace", &["line_size = 64", "record it again"]);
     scratch.assert_refused("replay --hw private-l1 fps.trace", &["fps.trace", "l1.mode = shared", "record it again"]);
+}
+
+#[test]
+fn a_trace_from_the_first_release_replays_as_it_did_then() {
+    let counts =
+        replay(&config("gem5-simple", ""), &["traces/fps.trace.gz".into()], false, &()).unwrap().cost.total.counts;
+    assert_eq!([counts.cycles, counts.instructions, counts.l1.accesses, counts.l1.misses], [5562, 11_568, 2081, 17]);
+}
+
+/// Threads that sleep, spin and call through pointers, then a launch and a change of mode, in and out of regions.
+const PROGRAM: &str = r#"#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tilesim.h>
+#include <unistd.h>
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static volatile int go, total;
+static _Alignas(64) char bytes[4][256];
+static int order(const void *a, const void *b) { return *(const char *)a - *(const char *)b; }
+static void *thread(void *own) {
+    while (!go) {}
+    for (int i = 0; i < 200; i++) ((char *)own)[i] = i * 37;
+    qsort(own, 200, 1, order);
+    pthread_mutex_lock(&lock);
+    total += ((volatile struct __attribute__((packed)) { char skip[61]; long word; } *)own)->word;
+    pthread_mutex_unlock(&lock);
+    return own;
+}
+static void count(void *unused) {
+    (void)unused;
+    tilesim_sync_add(1, 1);
+    while (tilesim_sync_load(1) < tilesim_gpes() + tilesim_tiles()) {}
+    tilesim_barrier();
+}
+int main(void) {
+    pthread_t threads[3];
+    tilesim_name("bytes", bytes, sizeof bytes);
+    pthread_create(&threads[0], NULL, thread, bytes[0]);
+    tilesim_region_begin("threads");
+    for (int i = 1; i < 3; i++) pthread_create(&threads[i], NULL, thread, bytes[i]);
+    usleep(3);
+    go = 1;
+    for (int i = 0; i < 3; i++) pthread_join(threads[i], NULL);
+    tilesim_region_end();
+    tilesim_launch(count, count, NULL);
+    tilesim_sync_store(1, 0);
+    tilesim_region_begin("null");
+    tilesim_set_modes(TILESIM_PRIVATE, TILESIM_SHARED);
+    tilesim_launch(count, count, NULL);
+    tilesim_region_end();
+}
+"#;
+
+#[test]
+#[ignore = "needs a cross compiler"]
+fn a_recorded_program_replays_to_the_same_cycles_and_counters() {
+    let scratch = Scratch::new();
+    scratch.write("program.c", PROGRAM);
+    scratch.output("cc program.c -o program");
+    let phases = |command: String| serde_json::from_str::<Value>(&scratch.output(&command)).unwrap()["phases"].take();
+    let cores = ["--set core.model=pipelined --set l1.prefetcher=stride", "--set core.model=simple"];
+    for (core, other) in [(cores[0], cores[1]), (cores[1], cores[0])] {
+        let options = "--json --set tiles=2 --set gpes_per_tile=4";
+        let plain = phases(format!("exec {options} {core} ./program"));
+        assert_eq!(plain.as_array().unwrap().len(), 2);
+        assert_eq!(phases(format!("exec {options} {core} --trace t ./program")), plain);
+        assert_eq!(phases(format!("replay {options} {core} t")), plain);
+        // Its threads sleep and spin as they did, on a machine where they would not have.
+        assert_eq!(phases(format!("replay {options} {other} t"))[0]["instructions"], plain[0]["instructions"]);
+    }
 }
 
 #[test]
@@ -93,7 +165,7 @@ fn a_bad_line_is_named_with_its_file_and_likely_format() {
         (" L ffffffffffffffff,8\n", ["line 1", "below 2^64"]),
         (" L 1ffffffffffffffff,8\n", ["line 1", "lackey"]),
         ("==1== nothing else\n", ["bad.trace", "no instruction or access"]),
-        ("tilesim-trace 2\n", ["line 1", "version 1"]),
+        ("tilesim-trace 3\n", ["line 1", "version 1 to 2"]),
     ] {
         scratch.write("bad.trace", text);
         scratch.assert_refused("replay bad.trace", &["bad.trace", expected[0], expected[1]]);
@@ -105,21 +177,27 @@ fn a_bad_line_is_named_with_its_file_and_likely_format() {
 #[test]
 fn damaged_traces_give_an_error_or_a_result_and_never_a_panic() {
     let (scratch, machine) = (Scratch::new(), config("scratchpad", "tiles=2 gpes_per_tile=2"));
+    let usual = config("transmuter", "");
     scratch.output("run --hw scratchpad --set tiles=2 --set gpes_per_tile=2 --points 20 --samples 3 --sampler fps --group fpc:k=2 --trace t");
-    let originals = [scratch.path("t"), "traces/by-hand.lackey".into()].map(|path| std::fs::read(path).unwrap());
+    let [recorded, foreign] =
+        [scratch.path("t"), "traces/by-hand.lackey".into()].map(|path| std::fs::read(path).unwrap());
+    let mut released = Vec::new();
+    flate2::read::GzDecoder::new(&include_bytes!("../../traces/fps.trace.gz")[..]).read_to_end(&mut released).unwrap();
+    let originals = [(&recorded, &machine), (&recorded, &machine), (&released, &usual), (&foreign, &usual)];
     cases(600, |random| {
-        let (mut bytes, scratch) = (originals[usize::from(random.random_bool(0.1))].clone(), Scratch::new());
+        let &(original, machine) = originals.choose(random).unwrap();
+        let (mut bytes, scratch) = (original.clone(), Scratch::new());
         let (at, is_cut) = (random.random_range(0..bytes.len() - 1), random.random_bool(0.1));
         if is_cut {
             bytes.truncate(at);
         } else {
             bytes.splice(
                 at..=at,
-                (0..random.random_range(0..12)).map(|_| *b"0123456789af \n*(,".choose(random).unwrap()),
+                (0..random.random_range(0..12)).map(|_| *b"0123456789af \n*(,>".choose(random).unwrap()),
             );
         }
         let is_ours = bytes.starts_with(b"tilesim-trace");
-        let result = replay(&machine, &[scratch.write("t", bytes)], at % 2 == 0, &());
+        let result = replay(machine, &[scratch.write("t", bytes)], at % 2 == 0, &());
         assert!(result.is_err() || !(is_cut && is_ours));
     });
 }

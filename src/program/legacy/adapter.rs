@@ -8,12 +8,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{Block, Execution, Launch, Op, OpSink, deadlock};
 use crate::Result;
 use crate::program::{
-    self, Action, Arrays, Chunk, CoreId, Cycle, Executed, Lowering, Mode, Operation, Source, Step, Topology,
+    self, Action, Arrays, Chunk, Class, CoreId, Cycle, Executed, Lowering, Mode, Operation, Site, Source, Step,
+    Topology, TracedInstruction, Transfer,
 };
 
 const OPS_PER_CHUNK: usize = 512;
 
-impl<T: program::Timer> super::Timer for T {
+impl super::Timer for dyn program::Timer + '_ {
     fn target(&self) -> Topology {
         self.topology()
     }
@@ -28,6 +29,7 @@ impl<T: program::Timer> super::Timer for T {
             numbers: FxHashMap::default(),
             registers: IndexSet::default(),
             arrays,
+            sites: 0,
         };
         let waits = self.run(Some(launch.phase), &mut source)?;
         if waits.is_empty() { Ok(()) } else { Err(deadlock(topology, waits.into_iter())) }
@@ -46,6 +48,7 @@ struct Declared<'a> {
     numbers: FxHashMap<usize, usize>,
     registers: IndexSet<&'static str, FxBuildHasher>,
     arrays: Arrays,
+    sites: u64,
 }
 
 /// By core: its operations that have not been timed, and whether it has ended.
@@ -71,7 +74,15 @@ impl Declared<'_> {
                 writes: Some(instruction.writes).filter(|name| !name.is_empty()).map(&mut register),
                 ..Operation::new(instruction.class)
             };
-            self.lowering.declare(block.instructions().map(operation).collect())
+            let traced = |(operation, site)| TracedInstruction::new(Site::numbered(site), operation, Some(4));
+            let mut all: Vec<_> = block.instructions().map(operation).zip(self.sites..).map(traced).collect();
+            self.sites += all.len() as u64;
+            if let Some(last) =
+                all.last_mut().filter(|last| block.effect().is_none() && last.operation.class == Class::Branch)
+            {
+                (last.transfer, last.target) = (Some(Transfer::Taken), Some(Site::default()));
+            }
+            self.lowering.declare(all)
         })
     }
 }
@@ -87,8 +98,14 @@ impl Source for Declared<'_> {
             chunk.steps.len().max(count) < if continues { 1 << 15 } else { OPS_PER_CHUNK }
         }) {
             let number = self.number_of(block);
-            self.lowering.lower(core, number, operand, chunk);
+            let taken_to = (block.effect().is_none() && operand == 1).then_some(Site::default());
+            let mut operands = (operand..).step_by(4);
+            self.lowering.lower(core, number, || operands.next().unwrap_or(0), taken_to, chunk);
             count += 1;
+            if matches!(block.effect(), Some(Class::Pop | Class::Barrier | Class::Sync)) {
+                chunk.push(Step::new(Action::Refill, 0));
+                return Ok(());
+            }
         }
         let (left, has_ended) = &self.ahead.0[core];
         chunk.push(Step::new(if left.is_empty() && *has_ended { Action::End } else { Action::Refill }, 0));

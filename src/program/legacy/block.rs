@@ -48,11 +48,6 @@ impl Block {
         self.effect
     }
 
-    /// Its instructions as they were declared.
-    pub(crate) fn declaration(&self) -> &'static [Instruction] {
-        self.instructions
-    }
-
     /// The name it was declared under.
     pub fn name(&self) -> &'static str {
         self.name

@@ -24,7 +24,7 @@ pub trait Kernel {
 
 /// Where kernels run: a simulated machine, or the host at full speed.
 pub struct Device<'a> {
-    timer: Option<&'a mut dyn Timer>,
+    timer: Option<&'a mut dyn crate::program::Timer>,
     progress: &'a dyn Progress,
     target: Topology,
     arrays: Vec<Allocation>,
@@ -46,7 +46,7 @@ impl<'a> Device<'a> {
     }
 
     /// Runs kernels on `timer`, whose caches stay warm from one launch to the next.
-    pub fn simulated(timer: &'a mut dyn Timer) -> Self {
+    pub fn simulated(timer: &'a mut dyn crate::program::Timer) -> Self {
         Self { target: timer.target(), timer: Some(timer), ..Self::native() }
     }
 
@@ -68,7 +68,7 @@ impl<'a> Device<'a> {
     /// Gives the banks new modes for the launches that follow. The current phase pays for emptying the caches.
     pub fn reconfigure(&mut self, l1: Mode, l2: Mode) -> Result<()> {
         if let Some(timer) = self.timer.as_mut().filter(|_| (l1, l2) != (self.target.l1, self.target.l2)) {
-            timer.reconfigure(self.phase, l1, l2)?;
+            Timer::reconfigure(&mut **timer, self.phase, l1, l2)?;
             self.target = timer.target();
         }
         Ok(())

@@ -43,27 +43,3 @@ pub trait OpSink {
     /// Takes the next operations of `core`; its last ones if `ended`.
     fn take(&mut self, core: CoreId, ops: &[Op], ended: bool);
 }
-
-/// `execution`, which also shows `watch` all that its sink takes.
-pub fn watched(execution: &mut dyn Execution, watch: impl FnMut(CoreId, &[Op], bool)) -> impl Execution {
-    Watched(execution, watch)
-}
-
-struct Watched<T, F>(T, F);
-
-impl<F: FnMut(CoreId, &[Op], bool)> Execution for Watched<&mut dyn Execution, F> {
-    fn advance(&mut self, sink: &mut dyn OpSink) {
-        self.0.advance(&mut Watched(sink, &mut self.1));
-    }
-}
-
-impl<F: FnMut(CoreId, &[Op], bool)> OpSink for Watched<&mut dyn OpSink, F> {
-    fn wants(&self, core: CoreId) -> bool {
-        self.0.wants(core)
-    }
-
-    fn take(&mut self, core: CoreId, ops: &[Op], ended: bool) {
-        (self.1)(core, ops, ended);
-        self.0.take(core, ops, ended);
-    }
-}

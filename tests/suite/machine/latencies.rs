@@ -2,9 +2,10 @@
 
 use rand::RngExt;
 use tilesim::machine::{Cause, Machine};
-use tilesim::program::legacy::{Array, Block, Core, Device, Kernel, Mode, Probe, Queue, blocks};
+use tilesim::program::{Action, Class, Mode, Timer};
 
 use super::{load, store};
+use crate::script::{Block, Line, WORDS, run_script};
 use crate::support::{cases, config, play};
 
 #[test]
@@ -53,103 +54,70 @@ fn a_channel_moves_no_more_than_its_bandwidth() {
     assert_eq!(cycles, 1599 * 32 + 111);
 }
 
-blocks! {
-    APART { FloatMul -> a; FloatMul -> b; Int; Int }
-    CHAIN { FloatMul -> a; FloatAdd(a) -> a; IntMul -> n; Int(n) }
-    LOAD { Load -> a }
-    USE { FloatAdd(a) }
-    BRANCH { Branch }
-}
-
-/// Runs blocks on one GPE, each with its branch taken or not.
-struct Blocks<'a>(&'a [(&'static Block, bool)], Array<u32>);
-
-impl Kernel for Blocks<'_> {
-    async fn gpe<P: Probe>(&self, core: &mut Core<'_, P>) {
-        for &(block, taken) in self.0 {
-            if block.name() == "LOAD" {
-                core.load(block, &self.1, 0);
-            } else {
-                core.repeat(block, taken);
-            }
-        }
-    }
-}
+const APART: Block = &[
+    (Class::FloatMul, &[], Some(1)),
+    (Class::FloatMul, &[], Some(2)),
+    (Class::Int, &[], None),
+    (Class::Int, &[], None),
+];
+const CHAIN: Block = &[
+    (Class::FloatMul, &[], Some(1)),
+    (Class::FloatAdd, &[1], Some(1)),
+    (Class::IntMul, &[], Some(3)),
+    (Class::Int, &[3], None),
+];
+const LOAD: Block = &[(Class::Load, &[], Some(1))];
+const USE: Block = &[(Class::FloatAdd, &[1], None)];
+const BRANCH: Block = &[(Class::Branch, &[], None)];
 
 #[test]
 fn a_pipeline_waits_only_for_what_an_instruction_needs() {
     let keys = "core.float_latency=5 core.multiply_latency=7 core.load_use_penalty=2 core.access_interval=4 \
                 core.taken_penalty=3 core.mispredict_penalty=50";
-    let cycles = |blocks: &[(&'static Block, bool)]| {
+    let cycles = |blocks: &[(Block, bool)]| {
         let mut machine = Machine::new(&config("perfect-cache", keys), 1).unwrap();
-        let mut device = Device::simulated(&mut machine);
-        let kernel = Blocks(blocks, device.array("word", 1));
-        device.launch(&kernel).unwrap();
+        let lines = blocks.iter().map(|&(block, is_taken)| Line::of(block, is_taken.into())).collect();
+        run_script(&mut machine, Some("blocks"), &[lines]).unwrap();
         machine.phases()[0].counts.cycles
     };
-    assert_eq!(cycles(&[(&APART, false)]), 4);
-    assert_eq!(cycles(&[(&CHAIN, false)]), 5 + 1 + 7 + 1);
-    assert_eq!(cycles(&[(&LOAD, false), (&USE, false)]), 1 + 3 + 2 + 1);
-    assert_eq!(cycles(&[(&LOAD, false), (&BRANCH, false), (&BRANCH, false), (&USE, false)]), 1 + 3 + 2 + 1);
-    assert_eq!(cycles(&[(&LOAD, false); 3]), 4 + 4 + 1);
+    assert_eq!(cycles(&[(APART, false)]), 4);
+    assert_eq!(cycles(&[(CHAIN, false)]), 5 + 1 + 7 + 1);
+    assert_eq!(cycles(&[(LOAD, false), (USE, false)]), 1 + 3 + 2 + 1);
+    assert_eq!(cycles(&[(LOAD, false), (BRANCH, false), (BRANCH, false), (USE, false)]), 1 + 3 + 2 + 1);
+    assert_eq!(cycles(&[(LOAD, false); 3]), 4 + 4 + 1);
     // A loop's counter guesses wrong on the way in and on the way out.
-    let turns: Vec<_> = (1..=10).map(|turn| (&BRANCH, turn < 10)).collect();
+    let turns: Vec<_> = (1..=10).map(|turn| (BRANCH, turn < 10)).collect();
     assert_eq!(cycles(&turns), 10 + 9 * 3 + 2 * 50);
 }
 
-/// Each LCP pushes that many words, and each GPE pops that many.
-struct Words(usize, usize);
-
-impl Kernel for Words {
-    async fn gpe<P: Probe>(&self, core: &mut Core<'_, P>) {
-        for _ in 0..self.1 {
-            core.pop(Queue::work(core.id())).await;
-        }
-    }
-
-    async fn lcp<P: Probe>(&self, core: &mut Core<'_, P>) {
-        for _ in 0..self.0 {
-            core.push(Queue::work(core.tile_gpes().start), 0).await;
-        }
-    }
+/// The one GPE pops that many words from its work queue, and its LCP pushes that many. Says who is left waiting.
+fn pass_words(machine: &mut Machine, pushes: usize, pops: usize) -> Vec<(usize, String)> {
+    let lines = [vec![Line::step(Action::Pop, 0); pops], vec![Line::step(Action::Push, 0); pushes]];
+    let waits = run_script(machine, Some("words"), &lines).unwrap();
+    waits.into_iter().map(|(core, wait)| (core, wait.describe(machine.topology()))).collect()
 }
 
 #[test]
 fn a_word_is_popped_at_the_first_poll_after_its_push() {
     let mut machine = Machine::new(&config("gem5-simple", "queue.poll_cycles=10 queue.latency=5"), 1).unwrap();
-    Device::simulated(&mut machine).launch(&Words(1, 1)).unwrap();
+    assert_eq!(pass_words(&mut machine, 1, 1), []);
     assert_eq!(machine.phases()[0].counts.cycles, 1 + 10 + 5);
 }
 
 #[test]
 fn a_deadlock_says_who_waits_for_whom() {
-    let message = |kernel: Words| {
-        let mut machine = Machine::new(&config("transmuter", ""), 1).unwrap();
-        Device::simulated(&mut machine).launch(&kernel).unwrap_err().to_string()
-    };
-    assert_eq!(message(Words(1, 2)), "the kernel deadlocks: GPE 0 waits for LCP 0 to push to work queue 0");
-    assert_eq!(message(Words(9, 1)), "the kernel deadlocks: LCP 0 waits for GPE 0 to pop from work queue 0");
-    assert_eq!(Device::native().launch(&Words(1, 2)).unwrap_err().to_string(), message(Words(1, 2)));
-}
-
-struct Dirty(Array<u32>);
-
-impl Kernel for Dirty {
-    async fn gpe<P: Probe>(&self, core: &mut Core<'_, P>) {
-        blocks! { STORE { Store } }
-        self.0.range().for_each(|i| core.store(&STORE, &self.0, i, 1));
-    }
+    let waits = |pushes, pops| pass_words(&mut Machine::new(&config("transmuter", ""), 1).unwrap(), pushes, pops);
+    assert_eq!(waits(1, 2), [(0, "LCP 0 to push to work queue 0".into())]);
+    assert_eq!(waits(9, 1), [(1, "GPE 0 to pop from work queue 0".into())]);
 }
 
 #[test]
 fn a_change_of_mode_writes_every_dirty_line_to_memory() {
     let mut machine = Machine::new(&config("transmuter", ""), 1).unwrap();
-    let mut device = Device::simulated(&mut machine);
-    let kernel = Dirty(device.array("words", 16 * 40));
-    device.launch(&kernel).unwrap();
-    device.begin_phase("change");
-    device.reconfigure(Mode::Private, Mode::Shared).unwrap();
-    assert!(device.reconfigure(Mode::Perfect, Mode::Shared).unwrap_err().to_string().contains("cannot change"));
+    let stores = (0..16 * 40).map(|word| Line::step(Action::Store, WORDS + 4 * word)).collect();
+    run_script(&mut machine, Some("stores"), &[stores]).unwrap();
+    machine.reconfigure(Some("change"), Mode::Private, Mode::Shared).unwrap();
+    assert!(machine.reconfigure(None, Mode::Perfect, Mode::Shared).unwrap_err().to_string().contains("cannot change"));
     let change = machine.phases()[1].counts;
     assert_eq!((change.l1.write_backs_out, change.memory.writes), (40, 40));
     // Ten lines go through each L2 bank at 5 cycles each, and then to memory.

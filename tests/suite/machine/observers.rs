@@ -11,7 +11,7 @@ use tilesim::study::{Input, Instruments, simulate, simulate_with};
 use super::{load, random_script};
 use crate::support::{Touch, cases, config, grouped, play, play_on, random_cloud, random_machine, stage};
 
-const EXPLAIN: Instruments = Instruments { explain: true, check: false, trace: None };
+const EXPLAIN: Instruments = Instruments { explain: true, check: false, no_check: false, trace: None };
 
 fn observe(config: &Config, script: Vec<Touch>) -> Observations {
     let mut machine = Machine::observed(config, 1).unwrap();
