@@ -21,13 +21,13 @@ pub use cache::prefetch::{Demand, Found, PrefetchSetup, Prefetcher};
 pub use cache::replacement::{Replacement, ReplacementSetup};
 pub(crate) use config::values;
 pub use config::{
-    AreaCosts, CacheConfig, Config, CoreConfig, CoreModel, EnergyCosts, MOST_GPES, Mapping, MemoryConfig, Provenance,
-    QueueConfig, SyncConfig,
+    AreaCosts, CacheConfig, Config, CoreConfig, CoreModel, EnergyCosts, MOST_GPES, Mapping, MemoryConfig, MemoryKind,
+    Provenance, QueueConfig, SyncConfig,
 };
 pub use counters::{Activity, CacheCounts, Cause, Counts, MemoryCounts, Phase, Prefetches, Stalls};
 pub use observers::{ArrayCounts, ArrayRecord, LevelRecord, Observations, SiteCounts, Timeline};
 pub use power::{CostItem, Estimate, FASTEST_ESTIMATED_MHZ};
-pub use registry::{Part, PrefetcherBuilder, REGISTRY, Registered, Registry, ReplacementBuilder};
+pub use registry::{MemoryBuilder, Part, PrefetcherBuilder, REGISTRY, Registered, Registry, ReplacementBuilder};
 
 use self::core::{CoreTimer, Untimed};
 use crate::Result;

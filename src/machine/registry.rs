@@ -5,15 +5,17 @@ use std::{fmt, ops::Deref, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::Config;
 use super::cache::prefetch::{NextLine, PrefetchSetup, Prefetcher, Stride};
 use super::cache::replacement::{Fifo, Lru, Random, Replacement, ReplacementSetup, Srrip, TreePlru};
+use super::memory::{Fixed, MemoryModel};
 use crate::error::unknown;
 use crate::{Error, Result};
 
 /// The registry of this process. A name that is added to it is a valid value of its keys from then on, in machine
 /// files, `--set` and sweeps.
 pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-    let registry = Registry { replacements: Table::new(), prefetchers: Table::new() };
+    let registry = Registry { replacements: Table::new(), prefetchers: Table::new(), memories: Table::new() };
     registry.add_replacement("lru", |_| Lru);
     registry.add_replacement("fifo", |_| Fifo);
     registry.add_replacement("random", Random::new);
@@ -22,6 +24,7 @@ pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
     registry.prefetchers.add("none", Box::new(|_| None));
     registry.add_prefetcher("next-line", NextLine::new);
     registry.add_prefetcher("stride", Stride::new);
+    registry.add_memory("fixed", Fixed::new);
     registry
 });
 
@@ -29,12 +32,15 @@ pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
 pub struct Registry {
     replacements: Table<ReplacementBuilder>,
     prefetchers: Table<PrefetcherBuilder>,
+    memories: Table<MemoryBuilder>,
 }
 
 /// Makes the replacement policy of a level.
 pub type ReplacementBuilder = dyn Fn(&ReplacementSetup) -> Box<dyn Replacement> + Send + Sync;
 /// Makes the prefetcher of a cache, if it has one.
 pub type PrefetcherBuilder = dyn Fn(&PrefetchSetup) -> Option<Box<dyn Prefetcher>> + Send + Sync;
+/// Makes the model of one memory channel.
+pub type MemoryBuilder = dyn Fn(&Config) -> Box<dyn MemoryModel> + Send + Sync;
 
 impl Registry {
     /// Adds a value of `l1.replacement` and `l2.replacement`.
@@ -54,6 +60,15 @@ impl Registry {
     ) {
         self.prefetchers.add(name, Box::new(move |setup| Some(Box::new(build(setup)))));
     }
+
+    /// Adds a value of `memory.model`. `build` is called for each channel.
+    pub fn add_memory<M: MemoryModel + 'static>(
+        &self,
+        name: &'static str,
+        build: impl Fn(&Config) -> M + Send + Sync + 'static,
+    ) {
+        self.memories.add(name, Box::new(move |config| Box::new(build(config))));
+    }
 }
 
 /// A kind of part that [`REGISTRY`] has a table for.
@@ -71,6 +86,12 @@ impl Part for ReplacementBuilder {
 impl Part for PrefetcherBuilder {
     fn all() -> Vec<Registered<Self>> {
         REGISTRY.prefetchers.all()
+    }
+}
+
+impl Part for MemoryBuilder {
+    fn all() -> Vec<Registered<Self>> {
+        REGISTRY.memories.all()
     }
 }
 

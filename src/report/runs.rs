@@ -94,6 +94,14 @@ pub(super) fn add_latency(table: &mut Table, costs: &[&Measurement]) {
 pub(super) fn add_hit_rates(table: &mut Table, costs: &[&Measurement]) {
     table.column("L1 hits", costs, |cost| percent(cost.total.counts.l1.hit_rate()));
     table.column("L2 hits", costs, |cost| percent(cost.total.counts.l2.hit_rate()));
+    if costs.iter().any(|cost| cost.machine.memory.dram().is_some()) {
+        table.column("row hits", costs, |cost| percent(cost.total.counts.memory.row_hit_rate()));
+        table.column("memory GB/s", costs, |cost| rounded(cost.total.memory_gb_s));
+        table.column("queueing", costs, |cost| rounded(cost.total.counts.memory.mean_queue_cycles().unwrap_or(0.0)));
+        table.notes.push(
+            "Queueing is the mean of the cycles that a read waits in memory for other requests or a refresh.".into(),
+        );
+    }
     if costs.iter().any(|cost| cost.total.counts.prefetches.issued > 0) {
         table.column("prefetches useful/late/useless", costs, |cost| {
             let prefetches = cost.total.counts.prefetches;

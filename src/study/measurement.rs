@@ -78,6 +78,8 @@ pub struct PhaseRecord {
     /// Its cycles, instructions and traffic.
     #[serde(flatten)]
     pub counts: Counts,
+    /// The lines that it moved to and from memory, in GB/s.
+    pub memory_gb_s: f64,
     /// Summed over the GPEs in use.
     pub gpe_stalls: Stalls,
     /// Summed over their LCPs.
@@ -110,10 +112,12 @@ impl Measurement {
                 counts += phase.counts;
                 by_core.iter_mut().zip(&phase.stalls).for_each(|(sum, stalls)| *sum += stalls);
             }
+            let bytes = (counts.memory.reads + counts.memory.writes) as f64 * config.line_size as f64;
             PhaseRecord {
                 name,
                 seconds: config.seconds(counts.cycles),
                 counts,
+                memory_gb_s: bytes / config.seconds(counts.cycles.max(1)) / 1e9,
                 gpe_stalls: by_core[..gpes].iter().sum(),
                 lcp_stalls: by_core[gpes..].iter().sum(),
                 core_stalls: if explanation.is_some() { by_core } else { Vec::new() },

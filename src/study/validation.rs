@@ -108,13 +108,22 @@ impl Reference {
             ("l1.banks", "l1_banks"),
             ("l1.bank_size", "l1_bank_bytes"),
             ("l1.ways", "l1_ways"),
+            ("l1.prefetcher", "prefetcher"),
+            ("l1.prefetch_degree", "prefetch_degree"),
             ("l2.banks", "l2_banks"),
             ("l2.bank_size", "l2_bank_bytes"),
             ("l2.ways", "l2_ways"),
-            ("memory.latency_ns", "memory_ns"),
-            ("memory.channel_gb_s", "memory_gb_s"),
+            ("memory.channels", "channels"),
         ];
-        keys.iter().filter_map(|&(key, column)| Some(format!("{key}={}", self.0.get(column)?))).collect()
+        let cell = |column: &str| self.0.get(column).map(String::as_str).filter(|cell| !cell.is_empty());
+        let setting = |(key, column)| Some(format!("{key}={}", cell(column)?));
+        let memory = match cell("dram") {
+            None => [("memory.latency_ns", "memory_ns"), ("memory.channel_gb_s", "memory_gb_s")].map(setting).to_vec(),
+            Some("DDR4_2400_8x8") => vec![Some("memory.model=ddr4-2400".into())],
+            Some("HBM_1000_4H_1x64") => vec![Some("memory.model=hbm".into())],
+            Some(other) => panic!("no standard stands for {other}"),
+        };
+        keys.map(setting).into_iter().chain(memory).flatten().collect()
     }
 
     /// Compares our counts for the job with gem5's.

@@ -26,7 +26,7 @@ impl Chip {
         let resolve = |(hw, changes): (&String, &Vec<String>)| {
             let config = Config::load(hw, changes).map_err(|error| error.to_string().replace("--set ", ""))?;
             Ok(Self {
-                key: Key::of(&config),
+                key: key_of(&config),
                 gpes: config.gpes(),
                 interpolated_levels: config.interpolated_levels(),
                 clock_mhz: config.clock_mhz,
@@ -38,7 +38,7 @@ impl Chip {
 
     pub(super) fn config(&self, Options { hw, changes, .. }: &Options) -> Result<Config> {
         let config = Config::load(hw, changes)?;
-        require!(Key::of(&config) == self.key, "{hw} changed during the sweep; run it again");
+        require!(key_of(&config) == self.key, "{hw} changed during the sweep; run it again");
         Ok(config)
     }
 
@@ -46,4 +46,9 @@ impl Chip {
     pub fn seconds(&self, cycles: f64) -> f64 {
         cycles / (self.clock_mhz as f64 * 1e6)
     }
+}
+
+/// A machine holds only the name of its DRAM standard, whose file may change.
+fn key_of(config: &Config) -> Key {
+    Key::of(&(config, config.memory.dram()))
 }

@@ -83,6 +83,11 @@ impl Plan {
         let options = |choice| {
             let mut options = grid.options(choice, &defaults)?;
             options.hw = sweep.file_or_name(&options.hw);
+            for change in &mut options.changes {
+                if let Some(model) = change.strip_prefix("memory.model=") {
+                    *change = format!("memory.model={}", sweep.file_or_name(model));
+                }
+            }
             Ok(options)
         };
         let options: Vec<Options> = choices.iter().map(options).collect::<Result<_>>()?;

@@ -52,6 +52,11 @@ fn check_pattern(row: &Reference) -> Check {
         (0..accesses).map(touch).collect()
     };
     let phase = play(&row.machine("simple").unwrap(), &(0..gpes).map(script).collect::<Vec<_>>());
+    if phase.counts.memory.bursts > 0 {
+        let ours = 100.0 * phase.counts.memory.row_hit_rate().unwrap();
+        let theirs = 100.0 * row.number("dram_row_hits") as f64 / row.number("dram_bursts") as f64;
+        assert!((ours - theirs).abs() < 6.0, "{pattern} over {span}: {ours:.1}% row hits, but {theirs:.1}% in gem5");
+    }
     row.check(format!("{pattern} over {span} bytes on {gpes}"), &phase.counts)
 }
 
@@ -59,4 +64,33 @@ fn check_pattern(row: &Reference) -> Check {
 fn access_patterns_on_up_to_four_tiles_match_gem5() {
     let rows = Reference::all(include_str!("../reference/traces.csv"));
     assert_as_documented("23 generated access patterns", &rows.par_iter().map(check_pattern).collect::<Vec<_>>());
+}
+
+/// Holds the rows of `memory.csv` with this prefetcher and this DRAM to the docs and to 6% and 20%.
+fn check_memory_rows(name: &str, prefetcher: &str, dram: &str) {
+    let mut rows = Reference::all(include_str!("../reference/memory.csv"));
+    rows.retain(|row| (row.text("prefetcher"), row.text("dram")) == (prefetcher, dram));
+    let checks: Vec<Check> = rows.par_iter().map(check_pattern).collect();
+    assert_as_documented(&format!("{} patterns {name}", checks.len()), &checks);
+    assert!(Errors::of(&checks).mean <= 6.0 && Errors::of(&checks).worst <= 20.0);
+}
+
+#[test]
+fn patterns_on_private_or_single_banks_match_gem5() {
+    check_memory_rows("on private L1s or one bank", "", "");
+}
+
+#[test]
+fn patterns_with_a_prefetcher_match_gem5() {
+    check_memory_rows("with a next-line prefetcher", "next-line", "");
+}
+
+#[test]
+fn patterns_on_ddr4_match_gem5() {
+    check_memory_rows("on `ddr4-2400`", "", "DDR4_2400_8x8");
+}
+
+#[test]
+fn patterns_on_hbm_match_gem5() {
+    check_memory_rows("on `hbm`", "", "HBM_1000_4H_1x64");
 }

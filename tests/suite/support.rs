@@ -58,7 +58,7 @@ pub fn random_machine(random: &mut Random) -> (Config, usize) {
     let (tiles, gpes_per_tile) = (random.random_range(1..=5), random.random_range(1..=9));
     let mut keys =
         format!("tiles={tiles} gpes_per_tile={gpes_per_tile} l2.banks={}", tiles * random.random_range(1..3));
-    let choices: [(&str, &[&str]); 20] = [
+    let choices: [(&str, &[&str]); 19] = [
         ("core.model", &["simple", "pipelined"]),
         ("line_size", &["16", "64", "64", "128"]),
         ("l1.mode", &["shared", "shared", "private", "scratchpad", "perfect", "off"]),
@@ -78,9 +78,12 @@ pub fn random_machine(random: &mut Random) -> (Config, usize) {
         ("l2.mshrs", &["1", "8"]),
         ("l1.read_cycles", &["0", "1", "3"]),
         ("queue.depth", &["1", "4"]),
-        ("memory.latency_ns", &["0", "100", "9000"]),
     ];
     choices.iter().for_each(|(key, values)| keys += &format!(" {key}={}", values.choose(random).unwrap()));
+    keys += &match ["0", "100", "9000", "ddr4-2400", "hbm2"].choose(random).unwrap() {
+        latency @ (&"0" | &"100" | &"9000") => format!(" memory.latency_ns={latency}"),
+        dram => format!(" memory.model={dram} memory.channels={}", random.random_range(1..4)),
+    };
     let config = config("transmuter", &keys);
     let gpes = random.random_range(1..=config.gpes());
     (config, gpes)

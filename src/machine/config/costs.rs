@@ -18,7 +18,7 @@ keys! {
         float_sqrt_pj: f64 = 140, COST, ASSUMED, "A square root.";
         word_pj: f64 = 2, COST, ASSUMED, "An access to a queue, the stack or the synchronisation scratchpad.";
         crossbar_pj: f64 = 0.002, COST, ASSUMED, "For each bit that crosses, times the crossbar's ports.";
-        memory_pj: f64 = 3.97, COST, HBM2, "For each bit to or from memory.";
+        memory_pj: f64 = 3.97, COST, HBM2, "For each bit to or from fixed memory. A DRAM standard has its own.";
         leakage_mw: f64 = 30, COST, ASSUMED, "For each mm² outside the banks.";
     }
 

@@ -22,7 +22,7 @@ use cache::LevelLayout;
 pub use cache::{CacheConfig, Mapping};
 pub use costs::{AreaCosts, EnergyCosts};
 use keys::{Key, TableReader};
-pub use memory::MemoryConfig;
+pub use memory::{MemoryConfig, MemoryKind};
 use overrides::Overrides;
 pub use sources::Provenance;
 use values::{Bytes, PowerOfTwo};
@@ -90,7 +90,7 @@ impl Config {
         Self::resolve(Overrides::load(name, &KEYS)?, changes)
     }
 
-    /// The file that it was loaded from, and those that it extends.
+    /// The file that it was loaded from, and those that it extends or names.
     pub fn files(&self) -> &[std::path::PathBuf] {
         &self.overrides.files
     }
@@ -149,6 +149,9 @@ impl Config {
         for cache in [&mut config.l1, &mut config.l2] {
             cache.fill_in(&overrides, clock_mhz, config.area.port_growth);
             cache.check_shape(&overrides)?;
+        }
+        for file in config.memory.dram().iter().flat_map(|standard| &standard.files) {
+            Arc::make_mut(&mut config.overrides).files.push(file.clone());
         }
         Ok(config)
     }

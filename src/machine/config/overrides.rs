@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::keys::Key;
+use super::memory::is_file;
 use crate::document::{Entry, entries};
 use crate::error::{mistake, require, unknown};
 use crate::{Error, Result, files};
@@ -19,6 +20,8 @@ const DEFAULT_PRESET: (&str, &str) =
 
 /// Each one's name and text.
 pub const PRESETS: &[(&str, &str)] = presets![
+    "transmuter-hbm",
+    "transmuter-ddr4",
     "gem5-minor",
     "gem5-simple",
     "private-l1",
@@ -58,7 +61,7 @@ impl Overrides {
 
     fn apply(&mut self, name: &str, folder: &Path, layers_left: usize) -> Result<()> {
         let path: PathBuf = folder.join(name);
-        let layer = match PRESETS.iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name)) {
+        let mut layer = match PRESETS.iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name)) {
             Some((preset, text)) => Layer::parse(text, &format!("preset {preset}"))?,
             None if path.extension().is_none() && !path.exists() => {
                 return Err(unknown("preset", name, PRESETS.iter().map(|&(preset, _)| preset)));
@@ -68,9 +71,14 @@ impl Overrides {
                 Layer::parse(&files::read_text(&path)?, &path.display().to_string())?
             }
         };
+        let folder = path.parent().unwrap_or(folder);
+        for setting in
+            layer.settings.iter_mut().filter(|setting| setting.key == "memory.model" && is_file(&setting.value))
+        {
+            setting.value = folder.join(&setting.value).display().to_string();
+        }
         if let Some(Setting { value, place, .. }) = layer.extends {
             require!(layers_left > 0, "{place}: the files extend each other in a circle");
-            let folder = path.parent().unwrap_or(folder);
             self.apply(&value, folder, layers_left - 1)
                 .map_err(|error| if layers_left == MOST_LAYERS { error.at(place) } else { error })?;
         }

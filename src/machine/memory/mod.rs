@@ -4,12 +4,14 @@ pub mod dram;
 mod fixed;
 mod model;
 
+use dram::Dram;
+pub(super) use fixed::Fixed;
 pub use model::{MemoryModel, MemoryRequest, Replies};
 use slab::Slab;
 
 use super::cache::Line;
 use super::divisor::Divisor;
-use super::{Config, MemoryCounts};
+use super::{Config, MemoryCounts, MemoryKind};
 use crate::program::{Cycle, NEVER};
 
 /// All channels. `T` says who waits for an answer.
@@ -35,7 +37,11 @@ pub(super) struct Wake {
 
 impl<T> Memory<T> {
     pub fn new(config: &Config) -> Self {
-        let channel = |_| Channel { model: Box::new(fixed::Fixed::new(config)), wakes_at: NEVER };
+        let model = || match &config.memory.model {
+            MemoryKind::Registered(build) => build(config),
+            MemoryKind::Dram(_, standard) => Box::new(Dram::new(standard, config.clock_mhz, config.line_size)),
+        };
+        let channel = |_| Channel { model: model(), wakes_at: NEVER };
         Self {
             channels: (0..config.memory.channels).map(channel).collect(),
             link_latency: config.memory.link_latency,

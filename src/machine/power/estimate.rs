@@ -29,7 +29,7 @@ pub struct CostItem {
     pub component: String,
     /// How much of it there is.
     pub count: f64,
-    /// The machine's key that holds the unit cost, and ends in its unit.
+    /// The key of the machine or its DRAM standard that holds the unit cost, and ends in its unit.
     pub key: String,
     /// Its value, at 1 GHz and 40 nm.
     pub unit_cost: f64,
@@ -54,7 +54,19 @@ impl<'a> Breakdown<'a> {
         Self { config, scaling, items: Vec::new() }
     }
 
-    pub fn add(&mut self, component: impl Into<String>, count: f64, (key, unit_cost): (&str, f64)) {
+    pub fn add(&mut self, component: impl Into<String>, count: f64, cost: (&str, f64)) {
+        let config = self.config;
+        self.add_from(component, count, cost, || config.provenance(cost.0));
+    }
+
+    /// The same for a unit cost that is no key of the machine.
+    pub fn add_from(
+        &mut self,
+        component: impl Into<String>,
+        count: f64,
+        (key, unit_cost): (&str, f64),
+        source: impl FnOnce() -> Provenance,
+    ) {
         let (unit, scale) = match key.rsplit('_').next() {
             Some("pj") => (1e-12, self.scaling.energy),
             Some("mw") => (1e-3, self.scaling.leakage),
@@ -63,7 +75,7 @@ impl<'a> Breakdown<'a> {
         };
         let (component, amount) = (component.into(), count * unit_cost * unit * scale);
         if amount > 0.0 {
-            let source = self.config.provenance(key);
+            let source = source();
             self.items.push(CostItem { component, count, key: key.into(), unit_cost, source, scale, amount });
         }
     }

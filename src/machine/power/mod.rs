@@ -9,7 +9,7 @@ pub use estimate::{CostItem, Estimate};
 pub use scaling::FASTEST_ESTIMATED_MHZ;
 use scaling::Scaling;
 
-use super::{CacheConfig, Config, Counts};
+use super::{CacheConfig, Config, Counts, MemoryCounts, Provenance};
 use crate::program::{Cycle, WORD};
 
 /// A key under `energy` or `area`, and its value.
@@ -97,9 +97,23 @@ impl Config {
         );
         // Memory is off the chip, with a supply and a process of its own.
         breakdown.scaling = Scaling::NONE;
-        let memory_bits = (counts.memory.reads + counts.memory.writes) * 8 * self.line_size as u64;
-        breakdown.add("memory (bits)", memory_bits as f64, cost!(self.energy.memory_pj));
+        self.add_memory_energy(&mut breakdown, counts.memory);
         Some(breakdown.total())
+    }
+
+    fn add_memory_energy(&self, breakdown: &mut Breakdown, counts: MemoryCounts) {
+        let Some(dram) = self.memory.dram() else {
+            let bits = (counts.reads + counts.writes) * 8 * self.line_size as u64;
+            return breakdown.add("memory (bits)", bits as f64, cost!(self.energy.memory_pj));
+        };
+        let source = || Provenance {
+            text: dram.energy_source.as_deref().unwrap_or("the DRAM standard's assumption").into(),
+            is_assumed: dram.energy_source.is_none(),
+        };
+        let (bits, activations) =
+            (counts.bursts * 8 * dram.burst_size as u64, counts.row_misses + counts.row_conflicts);
+        breakdown.add_from("memory (bits)", bits as f64, ("bit_pj", dram.bit_pj), source);
+        breakdown.add_from("DRAM activations", activations as f64, ("activation_pj", dram.activation_pj), source);
     }
 
     /// All but the banks.
@@ -129,7 +143,7 @@ impl Config {
             breakdown.add(component, count as f64, key);
         }
         let share = self.area.bandwidth_share;
-        let controllers = self.memory.channels as f64 * (1.0 - share + share * self.memory.channel_gb_s / 8.0);
+        let controllers = self.memory.channels as f64 * (1.0 - share + share * self.memory.channel_peak_gb_s() / 8.0);
         breakdown.add("memory controllers (as of 8 GB/s)", controllers, cost!(self.area.channel_um2));
         breakdown
     }

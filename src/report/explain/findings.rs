@@ -18,6 +18,7 @@ impl Subject<'_> {
             self.busiest_bank(),
             self.imbalance(),
             self.bandwidth(),
+            self.dram(),
             self.prefetches(),
         ];
         sentences.into_iter().flatten().collect()
@@ -166,8 +167,7 @@ impl Subject<'_> {
 
     fn bandwidth(&self) -> Option<String> {
         let (machine, total) = (&self.cost.machine, &self.cost.total);
-        let moved = (total.counts.memory.reads + total.counts.memory.writes) as f64 * machine.line_size as f64;
-        let used = moved / (total.seconds * 1e9 * machine.memory.channel_gb_s * machine.memory.channels as f64);
+        let used = total.memory_gb_s / (machine.memory.channel_peak_gb_s() * machine.memory.channels as f64);
         (self.share(&[Cause::Memory]) >= 10.0 * SLIGHT).then(|| match used > 0.5 {
             true => format!("Memory's channels are {} busy, so more bandwidth would help.", percent(used.min(1.0))),
             false => format!(
@@ -175,6 +175,20 @@ impl Subject<'_> {
                 percent(used)
             ),
         })
+    }
+
+    fn dram(&self) -> Option<String> {
+        let (counts, memory) = (self.cost.total.counts.memory, &self.cost.machine.memory);
+        let [hits, misses, conflicts] = [counts.row_hits, counts.row_misses, counts.row_conflicts]
+            .map(|part| percent(part as f64 / counts.bursts as f64));
+        Some(format!(
+            "Of DRAM's {} bursts, {hits} found their row open, {misses} no row and {conflicts} another. It moved {} of \
+             at most {} GB/s, and a read queued for {} cycles on average.",
+            count(Some(counts.bursts).filter(|&bursts| bursts > 0)?),
+            rounded(self.cost.total.memory_gb_s),
+            rounded(memory.channel_peak_gb_s() * memory.channels as f64),
+            rounded(counts.mean_queue_cycles()?)
+        ))
     }
 
     fn prefetches(&self) -> Option<String> {

@@ -103,6 +103,13 @@ impl<'a> Columns<'a> {
         self.measure("l1_misses", |measured| measured.cost.l1_misses.round() as u64);
         self.measure("l1_hit_rate", move |measured| rate(measured.cost.l1_hits, measured.cost.l1_accesses));
         self.measure("l2_hit_rate", move |measured| rate(measured.cost.l2_hits, measured.cost.l2_accesses));
+        self.measure("row_hit_rate", move |measured| rate(measured.cost.row_hits, measured.cost.bursts));
+        self.measure("memory_gb_s", move |Measured { cost, chip, .. }| {
+            rate(cost.memory_bytes / 1e9, chip.seconds(cost.cycles))
+        });
+        self.measure("memory_queue_cycles", move |Measured { cost, .. }| {
+            rate(cost.memory_queue_cycles, cost.memory_reads)
+        });
     }
 
     fn add_quality(&mut self, is_scored: bool) {

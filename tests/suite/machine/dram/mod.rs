@@ -1,6 +1,7 @@
 //! One channel of DRAM against closed forms.
 
 mod checker;
+mod chip;
 
 use std::sync::Arc;
 
