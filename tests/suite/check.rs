@@ -258,3 +258,49 @@ fn a_program_is_checked_by_default_and_told_its_lines() {
         assert!(errors.contains("in work (handover.c:15); written in work (handover.c:9)"), "{errors}");
     }
 }
+
+/// Each tile counts under a spin lock, and its first GPE hands the count to GPE 5.
+const COUNT: &str = r#"#include <stdatomic.h>
+#include <stdio.h>
+#include <tilesim.h>
+static struct { _Alignas(64) atomic_int lock; atomic_size_t arrived; long count; } tiles[4];
+static _Alignas(64) long total[8];
+static void work(void *unused) {
+    (void)unused;
+    __typeof__(*tiles) *own = &tiles[tilesim_tile()];
+    for (int round = 0; round < 5; round++) {
+        for (int free = 0; !atomic_compare_exchange_weak(&own->lock, &free, 1);) free = 0;
+        own->count++;
+        atomic_store(&own->lock, 0);
+    }
+    atomic_fetch_add(&own->arrived, 1);
+    if (tilesim_core() == tilesim_first_gpe()) {
+        while (atomic_load(&own->arrived) < 16) {}
+        tilesim_flush(own, sizeof *own);
+        tilesim_sync_add(0, 1);
+    } else if (tilesim_core() == 5) {
+        while (tilesim_sync_load(0) < 4) {}
+        tilesim_invalidate(tiles, sizeof tiles);
+        for (int tile = 0; tile < 4; tile++) total[0] += tiles[tile].count;
+    }
+}
+int main(void) {
+    tilesim_launch(work, NULL, NULL);
+    printf("%ld\n", total[0]);
+}
+"#;
+
+#[test]
+#[ignore = "needs a cross compiler"]
+fn locks_within_a_tile_pass_however_they_are_compiled() {
+    let scratch = Scratch::new();
+    scratch.write("count.c", COUNT);
+    for level in ["-O0", "-O2"] {
+        scratch.output(&format!("cc count.c -o count {level}"));
+        for options in ["", "--lockstep"] {
+            assert_eq!(scratch.output(&format!("exec {options} ./count")), "320\n");
+        }
+        let (code, _, errors) = scratch.run("exec --hw private-l1 ./count");
+        assert!(code == 1 && errors.contains("of `tiles` for an atomic or a poll"), "{errors}");
+    }
+}
