@@ -123,7 +123,7 @@ TILESIM_INLINE void tilesim_launch(void (*gpe)(void *), void (*lcp)(void *), voi
     TILESIM_DO(16, launch, 0);
 }
 
-enum tilesim_mode { TILESIM_SHARED, TILESIM_PRIVATE, TILESIM_SCRATCHPAD };
+enum tilesim_mode { TILESIM_SHARED, TILESIM_PRIVATE, TILESIM_SCRATCHPAD, TILESIM_COHERENT };
 
 /* Empties the caches and gives their banks new modes. Call it while the program has one thread. */
 TILESIM_INLINE void tilesim_set_modes(enum tilesim_mode l1, enum tilesim_mode l2) { TILESIM_DO(17, (long)l1, (long)l2); }

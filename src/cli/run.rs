@@ -32,7 +32,7 @@ pub struct Run {
     /// Uses the first N GPEs, tile by tile, and leaves the chip as it is [default: all]
     #[arg(long, value_name = "N")]
     gpes: Option<usize>,
-    /// Changes L1 to shared, private or scratchpad for grouping, which pays for emptying the caches
+    /// Changes L1 to shared, private, coherent or scratchpad for grouping, which pays for emptying the caches
     #[arg(long, value_name = "MODE", requires = "group")]
     group_mode: Option<String>,
     /// Fails if a core could read data that another wrote and has not made visible, or if two race

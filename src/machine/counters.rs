@@ -21,6 +21,8 @@ pub enum Cause {
     L2,
     /// Waiting for a line that L2 has to fetch.
     Memory,
+    /// Waiting for a line from another coherent L1, or for the right to write one.
+    Coherence,
     /// Pushing, popping, or waiting to.
     Queue,
     /// At the barrier or in the synchronisation scratchpad.
@@ -31,13 +33,14 @@ pub enum Cause {
 
 impl Cause {
     /// Every cause, with its name in output.
-    pub const ALL: [(Self, &str); 9] = [
+    pub const ALL: [(Self, &str); 10] = [
         (Self::Compute, "compute"),
         (Self::L1, "l1"),
         (Self::BankConflict, "bank_conflict"),
         (Self::Mshr, "mshr"),
         (Self::L2, "l2"),
         (Self::Memory, "memory"),
+        (Self::Coherence, "coherence"),
         (Self::Queue, "queue"),
         (Self::Barrier, "barrier"),
         (Self::Idle, "idle"),
@@ -187,6 +190,24 @@ counts! {
 }
 
 counts! {
+    /// The traffic among coherent L1s. A request is an upgrade, a transfer or an access to L2.
+    CoherenceCounts {
+        /// For a line, or for the right to write it.
+        requests: u64,
+        /// Those of an L1 that had the line, and only needed the right.
+        upgrades: u64,
+        /// Those whose line came from another L1.
+        transfers: u64,
+        /// The other L1s' copies that requests had to look at.
+        snoops: u64,
+        /// Those of them that a store took away.
+        invalidations: u64,
+        /// Lines that an L1 dropped of its own accord, of which the snoop filter must hear.
+        evictions: u64,
+    }
+}
+
+counts! {
     /// What else costs energy.
     Activity {
         /// Integer additions, logic, moves and branches.
@@ -239,6 +260,8 @@ counts! {
         prefetches: Prefetches,
         /// Into L2.
         l2_prefetches: Prefetches,
+        /// All zero unless L1 is coherent.
+        coherence: CoherenceCounts,
         /// For the energy estimate.
         activity: Activity,
     }

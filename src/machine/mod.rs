@@ -24,8 +24,8 @@ pub use config::{
     AreaCosts, CacheConfig, Config, CoreConfig, CoreModel, EnergyCosts, MOST_GPES, Mapping, MemoryConfig, MemoryKind,
     Provenance, QueueConfig, SyncConfig,
 };
-pub use counters::{Activity, CacheCounts, Cause, Counts, MemoryCounts, Phase, Prefetches, Stalls};
-pub use observers::{ArrayCounts, ArrayRecord, LevelRecord, Observations, SiteCounts, Timeline};
+pub use counters::{Activity, CacheCounts, Cause, CoherenceCounts, Counts, MemoryCounts, Phase, Prefetches, Stalls};
+pub use observers::{ArrayCounts, ArrayRecord, LevelRecord, Observations, SharedLine, SiteCounts, Timeline};
 pub use power::{CostItem, Estimate, FASTEST_ESTIMATED_MHZ};
 pub use registry::{MemoryBuilder, Part, PrefetcherBuilder, REGISTRY, Registered, Registry, ReplacementBuilder};
 
@@ -105,6 +105,11 @@ impl Machine {
     /// What has been timed so far.
     pub fn phases(&self) -> &[Phase] {
         &self.phases
+    }
+
+    /// Each slot of an L1 that holds a line now, with that L1's number.
+    pub fn l1_contents(&self) -> impl Iterator<Item = (usize, Slot)> {
+        self.hierarchy.l1.tags.contents()
     }
 
     /// What its observers have seen so far, if they are on.

@@ -107,7 +107,9 @@ impl Process {
             }
             Service::SetModes => {
                 self.require_one_thread("tilesim_set_modes")?;
-                let mode = |number: u64| [Mode::Shared, Mode::Private, Mode::Scratchpad].get(number as usize).copied();
+                let mode = |number: u64| {
+                    [Mode::Shared, Mode::Private, Mode::Scratchpad, Mode::Coherent].get(number as usize).copied()
+                };
                 let (l1, l2) = mode(a).zip(mode(b)).ok_or("gives tilesim_set_modes a number that is no mode")?;
                 self.pause_for(Pause::Reconfigure(l1, l2));
             }

@@ -36,20 +36,23 @@ pub enum Mode {
     Perfect,
     /// As `Shared`, but no line is kept.
     Off,
+    /// For L1: as `Private`, but all of the chip's are kept coherent.
+    Coherent,
 }
 
 impl Mode {
-    pub(crate) const NAMES: [(&str, Self); 5] = [
+    pub(crate) const NAMES: [(&str, Self); 6] = [
         ("shared", Self::Shared),
         ("private", Self::Private),
         ("scratchpad", Self::Scratchpad),
         ("perfect", Self::Perfect),
         ("off", Self::Off),
+        ("coherent", Self::Coherent),
     ];
 
     /// Whether lines come and go by themselves.
     pub fn is_cache(self) -> bool {
-        matches!(self, Self::Shared | Self::Private)
+        matches!(self, Self::Shared | Self::Private | Self::Coherent)
     }
 
     /// Whether the level's banks are on the chip.
@@ -59,7 +62,7 @@ impl Mode {
 
     /// Whether each requester has banks of its own, with no crossbar in between.
     pub fn is_divided(self) -> bool {
-        matches!(self, Self::Private | Self::Scratchpad)
+        matches!(self, Self::Private | Self::Scratchpad | Self::Coherent)
     }
 }
 
@@ -122,13 +125,13 @@ impl Topology {
         self.view_of(self.gpes - 1) == 0 && self.view_of(self.gpes) == 0
     }
 
-    /// Cores with the same view share every cache that holds their stores.
+    /// Cores with the same view see each other's stores without flushes.
     pub(crate) fn view_of(&self, core: CoreId) -> usize {
         match (self.l1, self.l2) {
             (Mode::Scratchpad, _) => core,
             (Mode::Private, _) => self.l1_of(core),
             (Mode::Shared, _) | (Mode::Off, Mode::Private) => self.tile_of(core),
-            (Mode::Perfect | Mode::Off, _) => 0,
+            (Mode::Perfect | Mode::Off | Mode::Coherent, _) => 0,
         }
     }
 

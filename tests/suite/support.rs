@@ -61,7 +61,7 @@ pub fn random_machine(random: &mut Random) -> (Config, usize) {
     let choices: [(&str, &[&str]); 19] = [
         ("core.model", &["simple", "pipelined"]),
         ("line_size", &["16", "64", "64", "128"]),
-        ("l1.mode", &["shared", "shared", "private", "scratchpad", "perfect", "off"]),
+        ("l1.mode", &["shared", "shared", "private", "coherent", "scratchpad", "perfect", "off"]),
         ("l2.mode", &["shared", "shared", "private", "perfect", "off"]),
         ("l1.bank_size", &["768", "1536", "6KiB"]),
         ("l2.bank_size", &["1KiB", "16KiB"]),
@@ -84,7 +84,7 @@ pub fn random_machine(random: &mut Random) -> (Config, usize) {
         latency @ (&"0" | &"100" | &"9000") => format!(" memory.latency_ns={latency}"),
         dram => format!(" memory.model={dram} memory.channels={}", random.random_range(1..4)),
     };
-    let config = config("transmuter", &keys);
+    let config = config("transmuter", &keys.replace("coherent l2.mode=private", "coherent"));
     let gpes = random.random_range(1..=config.gpes());
     (config, gpes)
 }

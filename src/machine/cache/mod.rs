@@ -5,6 +5,7 @@
 
 mod arbiter;
 mod bank;
+pub mod coherence;
 pub mod prefetch;
 pub mod replacement;
 mod tags;
@@ -19,7 +20,13 @@ pub use tags::{Line, SetIndex, Slot, SlotId};
 
 use super::observers::{LevelWatch, Origin};
 use super::{CacheConfig, CacheCounts, Config, Prefetches};
-use crate::program::{Cycle, Mode};
+use crate::program::{Cycle, Mode, Step};
+
+/// What a level is told of the sender of a request.
+pub trait Requester: Copy {
+    /// The step of a core that asks the level itself.
+    fn step(&self) -> Option<Step>;
+}
 
 /// A request at a bank. `from` is what the level above needs to know once it is served.
 #[derive(Clone, Copy, Debug)]
@@ -60,11 +67,14 @@ impl Lookup {
     }
 }
 
+#[derive(Default)]
 pub struct Fill {
     /// Where the line is now, if the level keeps it.
     pub slot: Option<SlotId>,
     /// A dirty line that had to go.
     pub victim: Option<Line>,
+    /// Or a clean one.
+    pub clean_victim: Option<Line>,
     /// When to admit a request that waited for the MSHR.
     pub admit_at: Option<Cycle>,
 }
@@ -92,7 +102,7 @@ pub struct CacheLevel<T> {
     copied_in: Box<[FxHashSet<Line>]>,
 }
 
-impl<T: Copy> CacheLevel<T> {
+impl<T: Requester> CacheLevel<T> {
     /// `caches` of them are in use.
     pub fn new(config: &Config, cache: &CacheConfig, caches: usize, watch: Option<Box<LevelWatch>>) -> Self {
         Self {
@@ -123,6 +133,9 @@ impl<T: Copy> CacheLevel<T> {
             return Lookup::Hit(self.visit(request, slot));
         }
         let &Request { set, writes, from, .. } = request;
+        if writes && self.config.mode == Mode::Coherent {
+            self.start_upgrade(set);
+        }
         let bank = &mut self.banks[usize::from(set.bank)];
         // Only a cache has a line to share.
         let last = bank.waiters.iter().rfind(|waiter| waiter.line == set.line).filter(|_| self.config.mode.is_cache());
@@ -172,7 +185,7 @@ impl<T: Copy> CacheLevel<T> {
         } else if let Some(waiter) = waiters.iter_mut().find(|waiter| waiter.line == set.line) {
             waiter.writes = true;
         } else {
-            return self.install(set, true, false).1;
+            return self.install(set, true, false).victim;
         }
         None
     }
@@ -206,7 +219,8 @@ impl<T: Copy> CacheLevel<T> {
 
     /// Each line that would have to be written back, with its cache.
     pub fn dirty_lines(&self) -> Vec<(usize, Line)> {
-        if self.config.mode.is_cache() { self.tags.dirty_lines() } else { Vec::new() }
+        let dirty = self.tags.contents().filter(|(_, slot)| slot.is_dirty() && self.config.mode.is_cache());
+        dirty.map(|(cache, slot)| (cache, slot.line)).collect()
     }
 
     /// Those who wait for the line of `set`.
@@ -243,25 +257,28 @@ impl<T: Copy> CacheLevel<T> {
         }
         bank.free_mshr(now);
         let admit_at = if bank.free_mshrs == 1 { self.reopen(set.bank) } else { None };
-        let (slot, victim) = self.config.mode.is_cache().then(|| self.install(set, is_dirty, is_unused)).unzip();
-        Fill { slot, victim: victim.flatten(), admit_at }
+        let fill = if self.config.mode.is_cache() { self.install(set, is_dirty, is_unused) } else { Fill::default() };
+        Fill { admit_at, ..fill }
     }
 
-    /// Also returns the dirty line that has to make room, if any.
     #[inline(always)]
-    fn install(&mut self, set: SetIndex, is_dirty: bool, is_unused: bool) -> (SlotId, Option<Line>) {
+    fn install(&mut self, set: SetIndex, is_dirty: bool, is_unused: bool) -> Fill {
         // A write-back has overtaken the prefetch of a dirty line.
         self.prefetches.useless += u64::from(is_unused && is_dirty);
         let (slot, victim) = self.tags.install(set, is_dirty, is_unused && !is_dirty);
         self.counts.evictions += u64::from(victim.is_some());
-        (slot, self.count_eviction(victim))
+        let clean_victim = victim.filter(|victim| !victim.is_dirty()).map(|victim| victim.line);
+        Fill { slot: Some(slot), victim: self.count_eviction(victim), clean_victim, admit_at: None }
     }
 
     /// Where the level is no cache, a line that it has gets a slot for the asking.
     #[inline(always)]
-    fn slot_of(&mut self, &Request { set, bypasses, .. }: &Request<T>) -> Option<SlotId> {
+    fn slot_of(&mut self, &Request { set, writes, bypasses, .. }: &Request<T>) -> Option<SlotId> {
         let is_there = match self.config.mode {
             Mode::Shared | Mode::Private => return self.tags.find(set),
+            Mode::Coherent => {
+                return self.tags.find(set).filter(|&slot| !(writes && self.tags.slots[slot as usize].is_shared()));
+            }
             Mode::Scratchpad => !bypasses && self.copied_in[usize::from(set.cache)].contains(&set.line),
             mode => mode == Mode::Perfect,
         };
@@ -282,7 +299,7 @@ impl<T: Copy> CacheLevel<T> {
         self.counts.accesses += 1;
         self.counts.stores += u64::from(request.writes);
         if let Some(watch) = &mut self.watch {
-            watch.access(request.set, request.origin, lookup);
+            watch.access(request.set, request.origin, request.from.step(), lookup);
         }
     }
 

@@ -30,8 +30,10 @@ pub struct Slot {
     arrival: u64,
     pub(crate) bank: u16,
     /// Whether a load, and whether a store, leaves all but `last_use` as it is. Neither does for a prefetched line
-    /// that has not been used, and a store does not for a clean one.
+    /// that has not been used, and a store does not for one that is clean or shared.
     pub(crate) is_settled: [bool; 2],
+    is_dirty: bool,
+    is_shared: bool,
 }
 
 impl Slot {
@@ -52,7 +54,12 @@ impl Slot {
 
     /// Whether its line would have to be written back.
     pub fn is_dirty(&self) -> bool {
-        self.is_settled[1]
+        self.is_dirty
+    }
+
+    /// Whether another coherent L1 may have its line, so that a store must ask first.
+    pub fn is_shared(&self) -> bool {
+        self.is_shared
     }
 
     /// Whether its line was prefetched, and has not been used.
@@ -61,7 +68,15 @@ impl Slot {
     }
 }
 
-const EMPTY: Slot = Slot { line: NO_LINE, last_use: 0, arrival: 0, bank: 0, is_settled: [true, false] };
+const EMPTY: Slot = Slot {
+    line: NO_LINE,
+    last_use: 0,
+    arrival: 0,
+    bank: 0,
+    is_settled: [true, false],
+    is_dirty: false,
+    is_shared: false,
+};
 
 /// A level's replacement policy, told of slots by their sets and ways.
 pub struct Policy {
@@ -157,7 +172,8 @@ impl Tags {
         self.policy.on_hit(slot);
         let slot = &mut self.slots[slot as usize];
         let was_unused = slot.is_unused();
-        (slot.last_use, slot.is_settled) = (self.uses, [true, slot.is_dirty() || writes]);
+        slot.is_dirty |= writes;
+        (slot.last_use, slot.is_settled) = (self.uses, [true, slot.is_dirty && !slot.is_shared]);
         was_unused
     }
 
@@ -167,14 +183,29 @@ impl Tags {
         let way = self.policy.place(set.first_slot, &self.slots[self.ways_of(set)]);
         self.uses += 1;
         let (slot, now) = (set.first_slot + way as u32, self.uses);
-        let new =
-            Slot { line: set.line, last_use: now, arrival: now, bank: set.bank, is_settled: [!is_unused, is_dirty] };
+        let new = Slot {
+            line: set.line,
+            last_use: now,
+            arrival: now,
+            bank: set.bank,
+            is_settled: [!is_unused, is_dirty],
+            is_dirty,
+            is_shared: false,
+        };
         (slot, self.replace(slot, new))
     }
 
     /// Marks a slot clean, and returns whether it was dirty.
     pub fn clean(&mut self, slot: SlotId) -> bool {
-        std::mem::take(&mut self.slots[slot as usize].is_settled[1])
+        let slot = &mut self.slots[slot as usize];
+        slot.is_settled[1] = false;
+        std::mem::take(&mut slot.is_dirty)
+    }
+
+    /// Takes away the right to write a slot's line.
+    pub fn share(&mut self, slot: SlotId) {
+        let slot = &mut self.slots[slot as usize];
+        (slot.is_shared, slot.is_settled[1]) = (true, false);
     }
 
     /// Empties a slot, and returns what it held.
@@ -182,10 +213,10 @@ impl Tags {
         self.replace(slot, EMPTY)
     }
 
-    /// Each dirty line, with its cache.
-    pub fn dirty_lines(&self) -> Vec<(usize, Line)> {
-        let dirty = self.slots.iter().enumerate().filter(|(_, slot)| slot.is_dirty());
-        dirty.map(|(number, slot)| (number / self.slots_per_cache(), slot.line)).collect()
+    /// Each slot that holds a line, with its cache.
+    pub fn contents(&self) -> impl Iterator<Item = (usize, Slot)> {
+        let full = self.slots.iter().enumerate().filter(|(_, slot)| slot.line != NO_LINE);
+        full.map(|(number, &slot)| (number / self.slots_per_cache(), slot))
     }
 
     /// Counts the prefetched lines that have not been used, and stops waiting for that.

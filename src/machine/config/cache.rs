@@ -75,7 +75,10 @@ impl LevelLayout {
 
     /// Those that it can be in.
     fn modes(&self) -> Vec<(&'static str, Mode)> {
-        Mode::NAMES.into_iter().filter(|&(_, mode)| self.name == "l1" || mode != Mode::Scratchpad).collect()
+        Mode::NAMES
+            .into_iter()
+            .filter(|&(_, mode)| self.name == "l1" || !matches!(mode, Mode::Scratchpad | Mode::Coherent))
+            .collect()
     }
 }
 

@@ -104,17 +104,29 @@ impl Config {
     pub(super) fn in_modes(&self, l1: Mode, l2: Mode) -> Result<Self> {
         let mut config = self.clone();
         for (cache, mode) in [(&mut config.l1, l1), (&mut config.l2, l2)] {
-            let can_be = |mode: Mode| mode.is_cache() || (mode, cache.level.name) == (Mode::Scratchpad, "l1");
+            let can_be = |mode: Mode| match mode {
+                Mode::Scratchpad | Mode::Coherent => cache.level.name == "l1",
+                _ => mode.is_cache(),
+            };
             require!(
                 mode == cache.mode || can_be(mode) && can_be(cache.mode),
-                "{} cannot change from {} to {mode}: banks change between shared, private and, in L1, scratchpad",
+                "{} cannot change from {} to {mode}: banks change between shared, private and, in L1, coherent and scratchpad",
                 cache.level.name,
                 cache.mode
             );
             cache.mode = mode;
             cache.check_shape(&self.overrides)?;
         }
-        Ok(config)
+        config.check_modes().map(|()| config)
+    }
+
+    fn check_modes(&self) -> Result<()> {
+        require!(
+            (self.l1.mode, self.l2.mode) != (Mode::Coherent, Mode::Private),
+            "coherent L1s snoop on the crossbar of one L2, and private L2s would keep stale lines below them; \
+             the nearest valid is l2.mode = \"shared\" or l1.mode = \"private\""
+        );
+        Ok(())
     }
 
     /// The chip that would be built for these modes alone. A cache's banks have tags, and a scratchpad's do not.
@@ -146,6 +158,7 @@ impl Config {
             );
             return Err(overrides.blame(&["tiles", "gpes_per_tile"], error));
         }
+        config.check_modes().map_err(|error| overrides.blame(&["l1.mode", "l2.mode"], error))?;
         for cache in [&mut config.l1, &mut config.l2] {
             cache.fill_in(&overrides, clock_mhz, config.area.port_growth);
             cache.check_shape(&overrides)?;

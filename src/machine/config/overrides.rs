@@ -27,6 +27,7 @@ pub const PRESETS: &[(&str, &str)] = presets![
     "private-l1",
     "private-l2",
     "private",
+    "coherent",
     "scratchpad",
     "perfect-cache",
     "no-cache"

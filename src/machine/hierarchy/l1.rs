@@ -27,6 +27,11 @@ impl Hierarchy {
     }
 
     fn flush(&mut self, set: SetIndex, from: Access, now: Cycle) {
+        if from.action == Action::Invalidate
+            && let Some(slot) = self.l1.tags.find(set)
+        {
+            self.report_eviction(set.cache, set.line, !self.l1.tags.slots[slot as usize].is_dirty(), now);
+        }
         let is_dirty = from.action == Action::CopyOut || self.l1.flush(set, from.action == Action::Flush);
         if is_dirty || self.goes_past_l2(from) {
             self.send_line(set.cache.into(), set.line, is_dirty, Some(from), now);
@@ -64,18 +69,29 @@ impl Hierarchy {
 
     #[inline(always)]
     pub(super) fn fill_l1(&mut self, set: SetIndex, source: Cause, now: Cycle) {
+        match self.coherence {
+            Some(_) => self.fill_coherent_l1(set, source, now),
+            None => self.install_in_l1(set, source, now),
+        }
+        if self.l1.prefetch_unit.is_some() {
+            self.prefetch_into_l1(set.bank, now);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn install_in_l1(&mut self, set: SetIndex, source: Cause, now: Cycle) {
         let first_answer = self.answers.len();
-        let Fill { slot, victim, admit_at } =
+        let Fill { slot, victim, clean_victim, admit_at } =
             self.l1.fill(set, now, |waiter| self.answers.push(waiter.answer(now, source, None)));
         self.answers[first_answer..].iter_mut().for_each(|answer| answer.slot = slot);
+        if let Some(line) = victim.or(clean_victim) {
+            self.report_eviction(set.cache, line, victim.is_none(), now);
+        }
         if let Some(line) = victim {
             self.send_line(set.cache.into(), line, true, None, now);
         }
         if let Some(due) = admit_at {
             self.events.add(now, due.max(now), Event::AdmitToL1(set.bank));
-        }
-        if self.l1.prefetch_unit.is_some() {
-            self.prefetch_into_l1(set.bank, now);
         }
     }
 }

@@ -25,10 +25,12 @@ impl Hierarchy {
             LineRequest::Fetch(fetch) => fetch,
             LineRequest::Send(flush) => return self.take_line(set, writes, flush, now),
         };
+        let Some(snoop_cycles) = self.snoop(request, fetch, now) else { return };
         let lookup = self.l2.look_up(request);
         match lookup {
             Lookup::Hit(_) => {
-                self.events.add(now, now + self.l2.config.hit_latency(), Event::ReachL1(fetch.above, Cause::L2))
+                let answered = now + self.l2.config.hit_latency() + snoop_cycles;
+                self.events.add(now, answered, Event::ReachL1(fetch.above, Cause::L2))
             }
             Lookup::Merged => {}
             Lookup::Miss => self.fetch_from_memory(set, writes && self.l2.config.mode == Mode::Off, now),

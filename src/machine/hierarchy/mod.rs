@@ -3,6 +3,7 @@
 //! Requests travel down in no time, and each level's latency is paid on the way back. Since every request would be
 //! delayed alike on the way down, that changes no order and saves an event a level.
 
+mod coherence;
 mod events;
 mod l1;
 mod l2;
@@ -12,7 +13,8 @@ mod prefetch;
 use events::EventQueue;
 use memory::MemoryWaiter;
 
-use super::cache::{CacheLevel, Line, Lookup, Offer, Request, SetIndex, SlotId};
+use super::cache::coherence::Coherence;
+use super::cache::{CacheLevel, Line, Lookup, Offer, Request, Requester, SetIndex, SlotId};
 use super::memory::Memory;
 use super::observers::{LevelWatch, Origin};
 use super::{Cause, Config, Counts};
@@ -86,6 +88,7 @@ pub struct Hierarchy {
     /// The L1 that each core uses, and the L2 that each L1 does.
     l1_of: Vec<usize>,
     l2_of: Vec<usize>,
+    coherence: Option<Coherence<Request<LineRequest>>>,
     events: EventQueue<Event>,
     /// For the cores to collect.
     pub answers: Vec<Answer>,
@@ -96,9 +99,11 @@ impl Hierarchy {
     pub fn new(config: &Config, topology: Topology, [l1_watch, l2_watch]: [Option<Box<LevelWatch>>; 2]) -> Self {
         let mut l2_of = vec![0; topology.l1_of(topology.gpes - 1) + 1];
         (0..topology.gpes).for_each(|gpe| l2_of[topology.l1_of(gpe)] = topology.l2_of(gpe));
+        let l1 = CacheLevel::new(config, &config.l1, l2_of.len(), l1_watch);
         Self {
             topology,
-            l1: CacheLevel::new(config, &config.l1, l2_of.len(), l1_watch),
+            coherence: (topology.l1 == Mode::Coherent).then(|| Coherence::new(&l1)),
+            l1,
             l2: CacheLevel::new(config, &config.l2, topology.l2_of(topology.gpes - 1) + 1, l2_watch),
             memory: Memory::new(config),
             l1_of: (0..topology.cores()).map(|core| topology.l1_of(core)).collect(),
@@ -113,7 +118,8 @@ impl Hierarchy {
         use std::mem::take;
         let (l1, l2, memory) = (take(&mut self.l1.counts), take(&mut self.l2.counts), self.memory.take_counts());
         let (prefetches, l2_prefetches) = (self.l1.take_prefetches(), self.l2.take_prefetches());
-        Counts { l1, l2, memory, prefetches, l2_prefetches, ..Counts::default() }
+        let coherence = self.coherence.as_mut().map(|coherence| take(&mut coherence.counts)).unwrap_or_default();
+        Counts { l1, l2, memory, prefetches, l2_prefetches, coherence, ..Counts::default() }
     }
 
     /// Writes every dirty line back to memory, and returns when that is done.
@@ -134,7 +140,8 @@ impl Hierarchy {
 
     /// Whether a hit by `core` needs nothing but its bank's port.
     pub fn has_plain_hits(&self, core: CoreId) -> bool {
-        !self.l1.prefetcher_needs_hits() && !self.bypasses_l1(core)
+        let is_sharing_observed = self.coherence.is_some() && self.l1.watch.is_some();
+        !is_sharing_observed && !self.l1.prefetcher_needs_hits() && !self.bypasses_l1(core)
     }
 
     /// An LCP has no scratchpad.
@@ -234,6 +241,18 @@ impl Hierarchy {
                 Event::WakeMemory(channel) => self.wake_memory(channel, now),
             }
         }
+    }
+}
+
+impl Requester for Access {
+    fn step(&self) -> Option<Step> {
+        Some(self.step)
+    }
+}
+
+impl Requester for LineRequest {
+    fn step(&self) -> Option<Step> {
+        None
     }
 }
 

@@ -1,11 +1,13 @@
 //! Watches one cache level: who hits, why the others miss, and which banks they ask.
 
 use super::Origin;
+use super::sharing::{Sharing, SharingWatch};
 use super::sites::SiteTable;
 use super::stack::Stack;
 use crate::machine::CacheConfig;
 use crate::machine::cache::{Line, Lookup, SetIndex};
 use crate::machine::counters::counts;
+use crate::program::{Mode, Step};
 
 counts! {
     /// The accesses at one level to an array, or by some code.
@@ -18,15 +20,24 @@ counts! {
         compulsory: u64,
         /// Other misses that a fully associative LRU cache of the same size has too.
         capacity: u64,
-        /// Misses that it does not have.
+        /// Misses that it does not have, unless they are for sharing.
         conflict: u64,
+        /// Those of a coherent L1 that had lost the line, or could not write it, because another uses the same bytes.
+        true_sharing: u64,
+        /// The same, because another uses other bytes of the line.
+        false_sharing: u64,
     }
 }
 
 impl ArrayCounts {
-    /// Of all three classes.
+    /// Of all classes.
     pub fn misses(&self) -> u64 {
-        self.compulsory + self.capacity + self.conflict
+        self.compulsory + self.capacity + self.conflict + self.coherence()
+    }
+
+    /// The misses for sharing, true or false.
+    pub fn coherence(&self) -> u64 {
+        self.true_sharing + self.false_sharing
     }
 
     /// Hits, merged and misses.
@@ -46,6 +57,8 @@ pub struct LevelWatch {
     pub distances: Vec<u64>,
     /// Whether lines were dropped other than by replacement.
     pub was_emptied: bool,
+    pub sharing: SharingWatch,
+    is_coherent: bool,
     /// By cache.
     stacks: Vec<Stack>,
     /// By bank.
@@ -62,17 +75,27 @@ impl LevelWatch {
         self.caches =
             (0..caches * config.banks_per_cache()).map(|bank| (bank / config.banks_per_cache()) as u16).collect();
         self.banks.resize(self.banks.len().max(caches * config.banks_per_cache()), 0);
+        self.sharing.restart(line_size);
+        self.is_coherent = config.mode == Mode::Coherent;
         self.capacity = config.mode.is_cache().then_some(config.capacity() / line_size);
         self
     }
 
-    pub fn access(&mut self, set: SetIndex, origin: Origin, lookup: Lookup) {
+    pub fn access(&mut self, set: SetIndex, origin: Origin, step: Option<Step>, lookup: Lookup) {
         let distance = self.touch(set.bank, set.line).zip(self.capacity);
+        // A line that would have been evicted anyway is no fault of sharing.
+        let would_fit = distance.is_some_and(|(distance, capacity)| distance < capacity);
+        let sharing = (step.filter(|_| self.is_coherent))
+            .and_then(|step| self.sharing.access(set, step, matches!(lookup, Lookup::Miss)))
+            .filter(|_| would_fit);
+        sharing.into_iter().for_each(|sharing| self.sharing.count(set.line, origin.array, sharing));
         self.count(origin, |counts| match (lookup, distance) {
             (Lookup::Hit(_), _) => &mut counts.hits,
             (Lookup::Merged, _) => &mut counts.merged,
+            (Lookup::Miss, _) if sharing == Some(Sharing::True) => &mut counts.true_sharing,
+            (Lookup::Miss, _) if sharing == Some(Sharing::False) => &mut counts.false_sharing,
             (Lookup::Miss, None) => &mut counts.compulsory,
-            (Lookup::Miss, Some((distance, capacity))) if distance >= capacity => &mut counts.capacity,
+            (Lookup::Miss, _) if !would_fit => &mut counts.capacity,
             (Lookup::Miss, _) => &mut counts.conflict,
         });
     }

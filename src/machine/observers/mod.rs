@@ -1,6 +1,7 @@
 //! The reasons behind a machine's numbers. Observers change no result, and cost nothing unless they are asked for.
 
 mod level;
+mod sharing;
 mod sites;
 mod stack;
 mod timeline;
@@ -11,6 +12,7 @@ use std::ops::Range;
 pub use level::ArrayCounts;
 pub(super) use level::LevelWatch;
 use serde::Serialize;
+pub use sharing::SharedLine;
 pub use sites::SiteCounts;
 use sites::SiteTable;
 pub use timeline::Timeline;
@@ -28,6 +30,8 @@ pub struct Observations {
     pub l1: LevelRecord,
     /// All L2s.
     pub l2: LevelRecord,
+    /// The lines that have had coherence misses, those with the most first.
+    pub shared_lines: Vec<SharedLine>,
     /// Each core's waits over time.
     #[serde(skip)]
     pub timeline: Timeline,
@@ -173,6 +177,9 @@ impl Observers {
             arrays: arrays.collect(),
             l1: LevelRecord::of(l1, self.mshr_cycles[0]),
             l2: LevelRecord::of(l2, self.mshr_cycles[1]),
+            shared_lines: l1
+                .sharing
+                .lines(|array| self.arrays.get(usize::from(array)).map_or("other", |array| array.0)),
             timeline,
             sites: self.stalls.sites().chain(l1.sites.sites()).chain(l2.sites.sites()).map(counts).collect(),
             emptying_cycles: self.emptying_cycles,

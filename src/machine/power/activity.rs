@@ -12,9 +12,12 @@ impl Counts {
 
         let (l1, l2, line_bits) = (self.l1, self.l2, 8 * config.line_size as u64);
         let [l1_pieces, l2_pieces] = [config.l1, config.l2].map(|cache| line_bits.div_ceil(cache.level.width as u64));
+        let coherence = self.coherence;
+        // We assume that an upgrade, a snoop and the notice of an eviction each carry an address of 64 bits.
+        let message_bits = 64 * (coherence.upgrades + coherence.snoops + coherence.evictions);
         // Where L1 is no cache, an access that misses leaves its banks alone.
         let (l1_served, l1_fills) = match config.l1.mode.is_cache() {
-            true => (l1.accesses, l1.misses + self.prefetches.issued),
+            true => (l1.accesses, l2.accesses + coherence.transfers),
             false => (l1.hits, sum(&[CopyIn])),
         };
         let l1_stores = l1.stores - l2.stores;
@@ -31,12 +34,14 @@ impl Counts {
             float_div: sum(&[FloatDiv]),
             float_sqrt: sum(&[FloatSqrt]),
             words: sum(&[Spill, Sync, Push, Pop, Barrier]),
-            l1_reads: l1_served - l1_stores + words_at_l1(executed.extra_words_loaded) + l1.write_backs_out * l1_pieces,
+            l1_reads: l1_served - l1_stores
+                + words_at_l1(executed.extra_words_loaded)
+                + (l1.write_backs_out + coherence.transfers) * l1_pieces,
             l1_writes: l1_stores + words_at_l1(executed.extra_words_stored) + l1_fills * l1_pieces,
             l2_reads: (l2.accesses - l2.stores + l2.write_backs_out) * l2_pieces,
             l2_writes: (l2.stores + l2.write_backs_in + l2.misses + self.l2_prefetches.issued) * l2_pieces,
             l1_crossbar_bits: if config.l1.mode.is_divided() { 0 } else { words_moved * 8 * WORD as u64 },
-            l2_crossbar_bits: (l2.accesses + l2.write_backs_in) * line_bits,
+            l2_crossbar_bits: (l2.accesses + l2.write_backs_in + coherence.transfers) * line_bits + message_bits,
         };
     }
 }

@@ -10,7 +10,7 @@ pub use scaling::FASTEST_ESTIMATED_MHZ;
 use scaling::Scaling;
 
 use super::{CacheConfig, Config, Counts, MemoryCounts, Provenance};
-use crate::program::{Cycle, WORD};
+use crate::program::{Cycle, Mode, WORD};
 
 /// A key under `energy` or `area`, and its value.
 macro_rules! cost {
@@ -72,6 +72,11 @@ impl Config {
             ("float divisions", activity.float_div, cost!(self.energy.float_div_pj)),
             ("square roots", activity.float_sqrt, cost!(self.energy.float_sqrt_pj)),
             ("queue, stack and sync words", activity.words, cost!(self.energy.word_pj)),
+            (
+                "snoops",
+                counts.coherence.requests + counts.coherence.evictions + counts.coherence.snoops,
+                cost!(self.energy.snoop_pj),
+            ),
             ("L1 crossbars (bits × ports)", activity.l1_crossbar_bits * l1_ports, cost!(self.energy.crossbar_pj)),
             ("L2 crossbar (bits × ports)", activity.l2_crossbar_bits * l2_ports, cost!(self.energy.crossbar_pj)),
         ] {
@@ -139,6 +144,7 @@ impl Config {
             ("queues (bits)", 2 * gpes * self.queue.depth * 8 * WORD, cost!(self.area.buffer_um2)),
             ("MSHRs (bits)", mshrs * mshr_bits, cost!(self.area.buffer_um2)),
             ("prefetchers (bits)", prefetcher_bits(&self.l1) + prefetcher_bits(&self.l2), cost!(self.area.buffer_um2)),
+            ("snoop filter (bits)", self.snoop_filter_bits(), cost!(self.area.snoop_filter_um2)),
         ] {
             breakdown.add(component, count as f64, key);
         }
@@ -146,6 +152,13 @@ impl Config {
         let controllers = self.memory.channels as f64 * (1.0 - share + share * self.memory.channel_peak_gb_s() / 8.0);
         breakdown.add("memory controllers (as of 8 GB/s)", controllers, cost!(self.area.channel_um2));
         breakdown
+    }
+
+    /// We assume an entry for each line of L1: a tag of 32 bits, its cache's number, and 3 bits of state.
+    fn snoop_filter_bits(&self) -> usize {
+        let (caches, lines) = (self.l1.caches(), self.l1.capacity() / self.line_size);
+        let entry = 32 + caches.next_power_of_two().ilog2() as usize + 3;
+        if self.l1.mode == Mode::Coherent { caches * lines * entry } else { 0 }
     }
 
     /// Before L1 and before L2. A private L2 has a small one in each tile.

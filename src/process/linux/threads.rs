@@ -68,12 +68,12 @@ impl Process {
 
     fn too_many_threads(&self) -> String {
         let (processors, topology) = (self.processors(), self.topology);
-        let remedy = if matches!(topology.l1, Mode::Private | Mode::Scratchpad) {
-            "--set l1.mode=shared gives it a whole tile"
-        } else if processors == topology.gpes {
-            "a larger --gpes, or --set tiles=1 --set gpes_per_tile=N, gives it more"
+        let remedy = if processors == topology.gpes {
+            "a larger --gpes, or more tiles with --set l1.mode=coherent, gives it more"
+        } else if topology.l2 == Mode::Private {
+            "--set l1.mode=coherent --set l2.mode=shared gives it the whole chip"
         } else {
-            "--set tiles=1 --set gpes_per_tile=N gives it more"
+            "--set l1.mode=coherent gives it the whole chip"
         };
         format!(
             "starts thread number {}, but a thread needs a GPE of its own, and only {processors} share a coherent view of memory; \

@@ -13,6 +13,7 @@ impl Subject<'_> {
             Some(self.bottleneck()),
             self.l1_size(),
             self.conflicts(),
+            self.sharing(),
             self.worst_array(),
             self.l2_size(),
             self.busiest_bank(),
@@ -44,6 +45,7 @@ impl Subject<'_> {
             Cause::Mshr => ("waiting for MSHRs", "They limit the misses that are under way"),
             Cause::L2 => ("waiting for L2", "Fewer L1 misses, a prefetcher or more L2 banks would help most"),
             Cause::Memory => ("waiting for memory", "Fewer misses or a prefetcher would help most"),
+            Cause::Coherence => ("sharing", "Lines move between the L1s because cores write to them"),
             Cause::Queue => (
                 "waiting on the queues",
                 "The GPEs wait for their LCP or for each other, so more of them would not help",
@@ -96,7 +98,7 @@ impl Subject<'_> {
             _ if totals.compulsory == totals.accesses() => {
                 format!("No line is asked of {name} twice, so its size makes no difference here.")
             }
-            ArrayCounts { capacity: 0, conflict: 0, .. } => format!(
+            ArrayCounts { capacity: 0, conflict: 0, true_sharing: 0, false_sharing: 0, .. } => format!(
                 "The data fits in {name}, so a larger one makes no difference here: every miss is compulsory, and {enough} would do where it has {size}."
             ),
             ArrayCounts { capacity: 0, .. } => {

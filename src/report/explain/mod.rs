@@ -3,6 +3,7 @@
 mod chrome;
 mod figures;
 mod findings;
+mod sharing;
 mod tables;
 
 use super::numbers::count;
@@ -69,8 +70,11 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn array_tables(&self) -> [Table; 2] {
+    fn array_tables(&self) -> Vec<Table> {
         [self.arrays("L1", |array| array.l1), self.arrays("L2", |array| array.l2)]
+            .into_iter()
+            .chain(self.sharing_tables())
+            .collect()
     }
 
     /// Over all arrays.

@@ -56,6 +56,10 @@ impl Subject<'_> {
         table.column("compulsory", &rows, |row| count(row.2.compulsory));
         table.column("capacity", &rows, |row| count(row.2.capacity));
         table.column("conflict", &rows, |row| count(row.2.conflict));
+        if self.is_coherent() && level == "L1" {
+            table.column("true sharing", &rows, |row| count(row.2.true_sharing));
+            table.column("false sharing", &rows, |row| count(row.2.false_sharing));
+        }
         table
     }
 

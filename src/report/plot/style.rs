@@ -8,8 +8,8 @@ pub const GREY: RGBColor = RGBColor(90, 90, 90);
 pub const PALE: RGBColor = RGBColor(190, 190, 190);
 pub const GRID: RGBColor = RGBColor(228, 228, 228);
 
-/// The palette of Okabe and Ito, with grey for their black and their pale yellow last, and then a pale grey.
-const COLOURS: [RGBColor; 9] = [
+/// The palette of Okabe and Ito, with grey for their black and their pale yellow last, and then a brown and a pale grey.
+const COLOURS: [RGBColor; 10] = [
     RGBColor(0, 114, 178),
     RGBColor(230, 159, 0),
     RGBColor(0, 158, 115),
@@ -18,6 +18,7 @@ const COLOURS: [RGBColor; 9] = [
     RGBColor(70, 70, 70),
     RGBColor(86, 180, 233),
     RGBColor(222, 210, 48),
+    RGBColor(140, 86, 75),
     PALE,
 ];
 

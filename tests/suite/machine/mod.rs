@@ -1,6 +1,7 @@
 //! The machine against closed forms and plain references.
 
 mod caches;
+mod coherence;
 mod config;
 mod dram;
 mod estimates;

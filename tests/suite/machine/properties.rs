@@ -11,10 +11,16 @@ use super::random_script;
 use crate::support::{cases, config, grouped, play, random_cloud, random_machine, simulate};
 
 fn assert_balanced(Phase { counts, stalls, .. }: &Phase, config: &Config) {
-    let Counts { cycles, l1, l2, memory, prefetches, l2_prefetches, .. } = *counts;
+    let Counts { cycles, l1, l2, memory, prefetches, l2_prefetches, coherence, .. } = *counts;
     assert_eq!(l1.hits + l1.merged + l1.misses, l1.accesses);
     assert_eq!(l2.hits + l2.merged + l2.misses, l2.accesses);
-    assert_eq!(l1.misses + prefetches.issued, l2.accesses);
+    if config.l1.mode == Mode::Coherent {
+        assert_eq!(l2.accesses + coherence.upgrades + coherence.transfers, coherence.requests);
+        // A store that merges with a load's miss may have to ask again.
+        assert!((0..=l1.merged).contains(&(coherence.requests - l1.misses - prefetches.issued)));
+    } else {
+        assert_eq!(l1.misses + prefetches.issued, l2.accesses);
+    }
     assert_eq!(l1.write_backs_out, l2.write_backs_in);
     let passed_on = if config.l2.mode == Mode::Off { l2.stores } else { 0 };
     assert_eq!(
@@ -83,6 +89,9 @@ fn every_key_changes_some_result() {
         };
         let (before, after) = match name {
             "spill_latency" => (results("core.model=simple"), results("core.model=simple core.spill_latency=9")),
+            "snoop_pj" | "snoop_filter_um2" => {
+                (results("l1.mode=coherent"), results(&format!("l1.mode=coherent {key}=9")))
+            }
             "depth" => (results("queue.poll_cycles=40"), results("queue.poll_cycles=40 queue.depth=1")),
             _ => (usual, results(&format!("{key}={value}"))),
         };
