@@ -15,6 +15,7 @@ mod outputs;
 mod plain;
 mod programs;
 mod replay;
+mod recorded;
 mod report;
 mod script;
 mod support;
