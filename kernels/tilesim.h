@@ -143,4 +143,6 @@ TILESIM_INLINE void tilesim_name(const char *name, const void *start, size_t byt
 /* Moves the user's progress bar. */
 TILESIM_INLINE void tilesim_progress(size_t done, size_t total) { TILESIM_DO(21, done, total); }
 
+#include "tilesim_sampler.h"
+
 #endif

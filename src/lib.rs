@@ -47,8 +47,8 @@
 //! | Learn why a run took as long as it did | [`study::simulate_with`] |
 //! | Time a trace | [`study::replay`] |
 //! | Score a sampler by a network's accuracy | [`study::Judge`] |
-//! | Write a sampler | [`program`], [`kernels::Sampler`], and `examples/medoid.rs` |
-//! | Give it the whole command line | [`cli::main`] |
+//! | Write a sampler, and run it by its path | `docs/own-kernel.md`, and [`kernels::Registry::sampler`] |
+//! | Run the whole command line | [`cli::main`] |
 
 #![warn(missing_docs)]
 

@@ -1,6 +1,6 @@
 //! The `name:key=value,key=value` notation for samplers, groupers, orders and generated rooms.
 
-use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
+use std::{fmt::Display, ops::RangeInclusive, path::Path, str::FromStr};
 
 use crate::Result;
 use crate::error::{choose, mistake, require, unknown};
@@ -10,7 +10,7 @@ use crate::error::{choose, mistake, require, unknown};
 pub struct Spec {
     name: String,
     unread: Vec<(String, String)>,
-    known: Vec<&'static str>,
+    known: Vec<String>,
     resolved: Vec<String>,
 }
 
@@ -21,7 +21,7 @@ impl Spec {
             let mut spec = Self::split(text)?;
             let value = build(&mut spec)?;
             if let Some((key, _)) = spec.unread.first() {
-                return Err(unknown("parameter", key, spec.known));
+                return Err(unknown("parameter", key, spec.known.iter().map(String::as_str)));
             }
             let colon = if spec.resolved.is_empty() { "" } else { ":" };
             Ok((value, format!("{}{colon}{}", spec.name, spec.resolved.join(","))))
@@ -30,23 +30,41 @@ impl Spec {
     }
 
     fn split(text: &str) -> Result<Self> {
-        let text = text.to_lowercase();
-        let (name, parameters) = text.split_once(':').unwrap_or((&text, ""));
+        let (name, parameters) = Self::name_and_parameters(text);
+        let name = if is_path(name) { name.into() } else { name.to_lowercase() };
+        let parameters = parameters.to_lowercase();
         let mut unread: Vec<(String, String)> = Vec::new();
         for parameter in parameters.split(',').map(str::trim).filter(|parameter| !parameter.is_empty()) {
             let (key, value) = parameter.split_once('=').ok_or_else(|| mistake!("write `{parameter}` as key=value"))?;
             require!(unread.iter().all(|(other, _)| other != key.trim()), "`{}` is given twice", key.trim());
             unread.push((key.trim().into(), value.trim().into()));
         }
-        Ok(Self { name: name.trim().into(), unread, known: Vec::new(), resolved: Vec::new() })
+        Ok(Self { name, unread, known: Vec::new(), resolved: Vec::new() })
+    }
+
+    /// Cuts `text` at its colon. A path may have colons of its own, as after a Windows drive, but none in its last part.
+    pub(crate) fn name_and_parameters(text: &str) -> (&str, &str) {
+        let ends_name = |&(colon, _): &(usize, _)| {
+            let key = text[colon + 1..].split('=').next().unwrap_or_default();
+            !key.contains(['/', '\\'])
+        };
+        match text.match_indices(':').find(ends_name) {
+            Some((colon, _)) => (text[..colon].trim(), &text[colon + 1..]),
+            None => (text.trim(), ""),
+        }
     }
 
     pub(crate) fn name(&self) -> &str {
         &self.name
     }
 
+    /// The name, if it is a file's.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        is_path(&self.name).then(|| Path::new(&self.name))
+    }
+
     /// A number within `range`, or `default` where the spec leaves it out.
-    pub fn number<T>(&mut self, key: &'static str, default: T, range: RangeInclusive<T>) -> Result<T>
+    pub fn number<T>(&mut self, key: &str, default: T, range: RangeInclusive<T>) -> Result<T>
     where
         T: FromStr + Display + PartialOrd,
     {
@@ -62,28 +80,32 @@ impl Spec {
     }
 
     /// One of `choices` by name, or the one named `default` where the spec leaves it out.
-    pub fn choice<T: Copy>(&mut self, key: &'static str, default: &str, choices: &[(&str, T)]) -> Result<T> {
+    pub fn choice<T: Copy>(&mut self, key: &str, default: &str, choices: &[(&str, T)]) -> Result<T> {
         let name = self.take(key).unwrap_or_else(|| default.into());
         self.resolved.push(format!("{key}={name}"));
         choose(key, &name, choices)
     }
 
     /// `true` or `false`. It is false where the spec leaves it out, and then stays out of the full spelling.
-    pub fn flag(&mut self, key: &'static str) -> Result<bool> {
+    pub fn flag(&mut self, key: &str) -> Result<bool> {
         Ok(self.gives(key) && self.choice(key, "false", &[("true", true), ("false", false)])?)
     }
 
     /// Whether the spec gives `key`. Ask first, to keep a rare parameter's default out of the full spelling.
-    pub fn gives(&mut self, key: &'static str) -> bool {
-        if !self.known.contains(&key) {
-            self.known.push(key);
+    pub fn gives(&mut self, key: &str) -> bool {
+        if !self.known.iter().any(|known| known == key) {
+            self.known.push(key.into());
         }
         self.unread.iter().any(|(name, _)| name == key)
     }
 
-    fn take(&mut self, key: &'static str) -> Option<String> {
+    fn take(&mut self, key: &str) -> Option<String> {
         self.gives(key);
         let place = self.unread.iter().position(|(name, _)| name == key)?;
         Some(self.unread.remove(place).1)
     }
+}
+
+fn is_path(name: &str) -> bool {
+    name.contains(['.', '/', '\\'])
 }

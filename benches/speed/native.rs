@@ -13,9 +13,7 @@ const RUNS: usize = 7;
 pub fn run(scan: &Path) {
     let cloud = Source::new(scan.to_str().unwrap(), None).unwrap().load().unwrap();
     heading(&["4,096 samples", "Seconds", "fpsample's", "Seconds", "Speedup"]);
-    for (spec, peer) in
-        [("fps", "fps_sampling(p, 4096, 0)"), ("pruned-fps", "bucket_fps_kdline_sampling(p, 4096, 7, 0)")]
-    {
+    for (spec, peer) in [("fps", "fps_sampling(p, 4096, 0)"), ("fps", "bucket_fps_kdline_sampling(p, 4096, 7, 0)")] {
         let stage = Stage::new(Registry::default().sampler(spec).unwrap(), 4096);
         let time = |_| {
             let start = Instant::now();

@@ -8,12 +8,27 @@ use clap::Args;
 use crate::error::{mistake, require};
 use crate::{Error, Result};
 
-const HEADERS: [(&str, &str); 1] = [("tilesim.h", include_str!("../../kernels/tilesim.h"))];
+const HEADERS: [(&str, &str); 2] = [
+    ("tilesim.h", include_str!("../../kernels/tilesim.h")),
+    ("tilesim_sampler.h", include_str!("../../kernels/tilesim_sampler.h")),
+];
+/// A sampler starts at the function that tilesim calls. Its floats round as the built-in samplers' do, with no fused
+/// multiply-add, and it sets up no thread's storage for `errno` or a stack guard.
+const KERNEL_FLAGS: [&str; 8] = [
+    "-DTILESIM_KERNEL",
+    "-nostartfiles",
+    "-Wl,-e,tilesim_sampler",
+    "-fno-pie",
+    "-no-pie",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-stack-protector",
+];
 /// The prefixes under which systems install GCC for RISC-V Linux.
 const GCC_PREFIXES: [&str; 4] =
     ["riscv64-linux-gnu", "riscv64-unknown-linux-gnu", "riscv64-linux-musl", "riscv64-unknown-linux-musl"];
 
-/// Compiles C or C++ for `tilesim exec`, with a RISC-V compiler that it finds
+/// Compiles C or C++ for `tilesim exec` or as a sampler, with a RISC-V compiler that it finds
 #[derive(Args)]
 #[command(
     after_help = "It adds tilesim.h, -O2 -g -static -pthread, and the maths library; later flags take precedence.
@@ -21,9 +36,13 @@ Set TILESIM_CC to use a compiler of your own choice.
 
 Examples:
   tilesim cc gemm.c -o gemm
-  tilesim cc stencil.c -o stencil -fopenmp -O3"
+  tilesim cc stencil.c -o stencil -fopenmp -O3
+  tilesim cc --kernel mine.c -o mine.elf"
 )]
 pub struct Cc {
+    /// Builds a sampler for --sampler, from a file that defines tilesim_gpe
+    #[arg(long)]
+    kernel: bool,
     /// Source files, -o OUT, and any flags for the compiler
     #[arg(value_name = "FILE|FLAG", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     arguments: Vec<String>,
@@ -37,7 +56,9 @@ struct Compiler {
 
 impl Cc {
     /// Returns the compiler's exit code.
-    pub fn execute(self) -> Result<u8> {
+    pub fn execute(mut self) -> Result<u8> {
+        // After the first file, the parser takes every word for the compiler's.
+        self.kernel |= self.arguments.extract_if(.., |word| word == "--kernel").count() > 0;
         let has_ending = |file: &String| {
             Path::new(file)
                 .extension()
@@ -59,6 +80,10 @@ impl Cc {
         command.args(&compiler.command[1..]).args(["-O2", "-g", "-static", "-pthread", "-isystem"]).arg(headers.path());
         // The same source then gives the same bytes, by which sweeps know a program.
         command.arg(format!("-ffile-prefix-map={}=tilesim", headers.path().display()));
+        if self.kernel {
+            // As in the built-in kernels, no instruction is compressed, so none straddles a 4-byte boundary.
+            command.args(KERNEL_FLAGS).arg(if compiler.is_zig { "-mcpu=baseline_rv64-c" } else { "-march=rv64imafd" });
+        }
         let status = command.args(&self.arguments).arg("-lm").status();
         let status = status.map_err(|cause| Error::Failure(format!("cannot run {}: {cause}", compiler.command[0])))?;
         Ok(status.code().map_or(1, |code| code as u8))

@@ -9,7 +9,7 @@ use crate::machine::Config;
 use crate::study::{Job, SamplingJob, Work};
 
 pub const SAMPLER_HELP: &str =
-    "fps, afps:m=32, npdu:k=8, npdu-afps:m=32,k=16, pruned-fps, voxel:grid=40, random or stride";
+    "fps, afps:m=32, npdu:k=8, npdu-afps:m=32,k=16, pruned-fps, voxel:grid=40, random, stride, or your own ./FILE.elf";
 
 #[derive(Args)]
 pub struct CloudOptions {

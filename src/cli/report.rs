@@ -25,12 +25,16 @@ const OF_A_DATASET: usize = 100;
   tilesim report
   tilesim report --cloud scan.bin --hw gem5-simple --out scan-report
   tilesim report --dataset ModelNet40 --model pointnet2-modelnet40 --order sorted
+  tilesim report --sampler ./mine.elf:look=8
   tilesim report --only sectors --out sectors")]
 pub struct Report {
     #[command(flatten)]
     cloud: CloudOptions,
     #[command(flatten)]
     machine: MachineOptions,
+    /// Adds a sampler beside the built-in ones, such as ./mine.elf:look=8; may be repeated
+    #[arg(long, value_name = "SPEC", num_args = 1..)]
+    sampler: Vec<String>,
     /// Scores on this data set's test split; may be repeated [default: generated rooms]
     #[arg(long, value_name = "DIR")]
     dataset: Vec<PathBuf>,
@@ -56,8 +60,11 @@ impl Report {
         let is_wanted = |(name, _): &(&str, _)| self.only.is_empty() || self.only.iter().any(|only| only == name);
         let experiments: Vec<_> = Experiment::NAMES.into_iter().filter(is_wanted).map(|(_, wanted)| wanted).collect();
         let (exams, seeds) = (self.exams(&source)?, self.seeds.get());
+        let samplers = self.sampler.iter().map(|spec| Ok(registry.sampler(spec)?.to_string()));
+        let samplers: Vec<String> = samplers.collect::<Result<_>>()?;
         let brief = Brief {
             registry,
+            samplers: &samplers,
             config: &config,
             source: &source,
             order: &order,

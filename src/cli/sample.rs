@@ -7,8 +7,7 @@ use clap::Args;
 use super::options::{CloudOptions, SAMPLER_HELP, StageOptions};
 use super::terminal::{Bar, note, print_lines};
 use crate::cloud::Writer;
-use crate::kernels::{Picked, Registry};
-use crate::program::legacy::Device;
+use crate::kernels::{Device, Picked, Registry};
 use crate::study::{Input, PatchFacts};
 use crate::{Result, files, report};
 

@@ -1,12 +1,12 @@
 //! A network's sampling stage: a sampler, perhaps a grouper, and perhaps further levels of both.
 
-use super::keys::gather_keys;
+use super::groupers::picked_points;
 use super::samplers::Fps;
-use super::{Grouper, Job, Named, Sample, Sampler, Xyz};
+use super::{Array, Device, Grouper, Named, Request, Sampler, Selection};
+use crate::Result;
 use crate::cloud::Point;
 use crate::error::require;
-use crate::program::legacy::{Array, Device, Mode, Parts, Real};
-use crate::{Error, Result};
+use crate::program::Mode;
 
 /// The most points that a level's patches may hold together.
 const MOST_PATCH_POINTS: usize = 1 << 28;
@@ -32,14 +32,14 @@ pub struct Stage {
     /// Drives the sampler's random choices.
     pub seed: Option<u64>,
     /// As in PointNet++: each samples the picks of the level before, by exact FPS.
-    pub deeper: Vec<Level>,
+    pub deeper: Vec<StageLevel>,
     /// The mode that L1 changes to for grouping.
     pub group_mode: Option<Mode>,
 }
 
 /// A level of a [`Stage`] after the first.
 #[derive(Clone)]
-pub struct Level {
+pub struct StageLevel {
     /// How many points to pick.
     pub samples: usize,
     /// Gathers their patches.
@@ -75,48 +75,50 @@ impl Stage {
 
     /// Runs on `device`, in the phases `sampling`, `grouping`, `sampling 2` and so on.
     pub fn run(&self, device: &mut Device, points: &[Point]) -> Result<Picked> {
-        let first = Level { samples: self.samples, grouper: self.grouper.clone() };
-        let levels: Vec<&Level> = std::iter::once(&first).chain(&self.deeper).collect();
+        let first = StageLevel { samples: self.samples, grouper: self.grouper.clone() };
+        let levels: Vec<&StageLevel> = std::iter::once(&first).chain(&self.deeper).collect();
         require!(levels.len() <= PHASES.len(), "a stage may have {} levels, not {}", PHASES.len(), levels.len());
         levels.iter().try_fold(points.len(), |size, level| level.check(size))?;
 
-        let (mut points, usual) = (upload(device, points), device.target());
+        require!(
+            points.as_flattened().iter().all(|value| value.is_finite()),
+            "a point has a coordinate that is not finite"
+        );
+
+        let (mut points, usual) = (device.upload("points", points)?, device.l1_mode());
         let mut results: Vec<Picked> = Vec::new();
-        let mut earlier_picks: Option<Parts<u32>> = None;
-        for (Level { samples, grouper }, [sampling, grouping]) in levels.into_iter().zip(PHASES) {
-            device.begin_phase(sampling);
-            device.reconfigure(usual.l1, usual.l2)?;
-            if let Some(picks) = &earlier_picks {
-                points = gather_keys(device, &points, picks)?;
+        let mut earlier_picks: Option<Array<u32>> = None;
+        for (StageLevel { samples, grouper }, [sampling, grouping]) in levels.into_iter().zip(PHASES) {
+            device.begin_phase(sampling, usual)?;
+            if let Some(picks) = &mut earlier_picks {
+                points = picked_points(device, &points, picks)?;
             }
             let sampler: &dyn Sampler = if results.is_empty() { &*self.sampler } else { &Fps { sectors: 1 } };
             let wants_owners = grouper.as_ref().is_some_and(|grouper| grouper.wants_owners());
             let seed = self.seed.filter(|_| results.is_empty());
-            let job = Job { points: &points, samples: *samples, seed, wants_owners };
-            let sample = sampler.sample(device, job).and_then(|sample| sample.checked(job));
-            let sample = sample.map_err(|error| error.at(&self.sampler))?;
+            let request = Request { points: &points, samples: *samples, seed, wants_owners };
+            let mut selection = sampler.sample(device, request).map_err(|error| error.at(&self.sampler))?;
 
-            let mut patches = None;
+            let mut patches = Vec::new();
             if let Some(grouper) = grouper {
-                device.begin_phase(grouping);
-                device.reconfigure(self.group_mode.unwrap_or(usual.l1), usual.l2)?;
-                patches = Some(grouper.group(device, job, &sample)?);
+                device.begin_phase(grouping, self.group_mode.or(usual))?;
+                patches = grouper.group(device, request, &mut selection)?;
             }
             let in_cloud = |position: u32| results.last().map_or(position, |above| above.picks[position as usize]);
             results.push(Picked {
-                picks: sample.picks.values().map(in_cloud).collect(),
-                patches: patches.iter().flat_map(Parts::values).map(in_cloud).collect(),
-                untouched: sample.untouched,
-                remedy: sampler.remedy(job).filter(|_| sample.untouched > 0),
+                picks: device.read(&selection.picks)?.into_iter().map(in_cloud).collect(),
+                patches: patches.into_iter().map(in_cloud).collect(),
+                untouched: selection.untouched,
+                remedy: sampler.remedy(request).filter(|_| selection.untouched > 0),
                 deeper: Vec::new(),
             });
-            earlier_picks = Some(sample.picks);
+            earlier_picks = Some(selection.picks);
         }
         Ok(Picked { deeper: results.split_off(1), ..results.remove(0) })
     }
 }
 
-impl Level {
+impl StageLevel {
     /// Returns how many points the level leaves of `size`.
     fn check(&self, size: usize) -> Result<usize> {
         let samples = self.samples;
@@ -132,30 +134,11 @@ impl Level {
     }
 }
 
-impl Sample {
-    /// Anyone may write a sampler, and one that repeats a pick would look good for the wrong reason.
-    fn checked(self, job: Job) -> Result<Self> {
-        let mut is_picked = vec![false; job.size()];
-        let is_new = |&pick: &u32| is_picked.get_mut(pick as usize).is_some_and(|seen| !std::mem::replace(seen, true));
-        let (picks, distinct) = (self.picks.values().count(), self.picks.values().filter(is_new).count());
-        if picks != job.samples || distinct != picks {
-            return Err(Error::Failure(format!(
-                "asked for {} points, it gave {picks} picks of {distinct} points",
-                job.samples
-            )));
-        }
-        Ok(self)
-    }
-}
-
 /// Groups natively around `picks`, however they were picked.
 pub fn group(grouper: &dyn Grouper, points: &[Point], picks: &[u32]) -> Result<Vec<u32>> {
     let device = &mut Device::native();
-    let job = Job { points: &upload(device, points), samples: picks.len(), seed: None, wants_owners: false };
-    let sample = Sample::new(device.upload("picks", picks.iter().copied()).into(), 0);
-    Ok(grouper.group(device, job, &sample)?.values().collect())
-}
-
-fn upload(device: &mut Device, points: &[Point]) -> Array<Xyz> {
-    device.upload("points", points.iter().map(|point| point.map(Real::new)))
+    let request =
+        Request { points: &device.upload("points", points)?, samples: picks.len(), seed: None, wants_owners: false };
+    let mut selection = Selection::new(device.upload("picks", picks)?, 0);
+    grouper.group(device, request, &mut selection)
 }

@@ -92,7 +92,7 @@ impl<'a> Designer<'a> {
 
     pub(super) fn trials(&self, experiment: Experiment) -> Vec<Trial> {
         use Experiment::*;
-        let (usual, all) = (&self.usual, || self.brief.registry.sampler_names());
+        let (usual, all) = (&self.usual, || self.brief.all_samplers());
         let stage = Trial { points: STAGE_POINTS.min(self.size), group: Some(STAGE_GROUP.into()), ..usual.clone() };
         match experiment {
             Claims => {

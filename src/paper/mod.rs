@@ -10,11 +10,13 @@ use crate::kernels::Registry;
 use crate::machine::Config;
 use crate::study::validation::{self, Check};
 use crate::study::{Exam, Input, Judge, SamplingRun, Score, Sizes};
-use crate::{Progress, Result};
+use crate::{Progress, Result, Spec};
 
 /// What to survey.
 pub struct Brief<'a> {
     pub registry: &'a Registry,
+    /// The specs of further samplers, which stand beside the built-in ones.
+    pub samplers: &'a [String],
     pub config: &'a Config,
     pub source: &'a Source,
     pub order: &'a Order,
@@ -25,6 +27,14 @@ pub struct Brief<'a> {
     pub experiments: &'a [Experiment],
 }
 
+impl Brief<'_> {
+    fn all_samplers(&self) -> impl Iterator<Item = &str> {
+        let mut specs: Vec<&str> = self.registry.sampler_names().collect();
+        specs.extend(self.samplers.iter().map(String::as_str));
+        specs.into_iter()
+    }
+}
+
 /// Everything that a report shows.
 pub struct Survey {
     /// The whole cloud, in stored order.
@@ -33,7 +43,7 @@ pub struct Survey {
     pub machine: Config,
     pub order: String,
     /// The name of every sampler there is.
-    pub samplers: Vec<&'static str>,
+    pub samplers: Vec<String>,
     pub experiments: Vec<(Experiment, Vec<Finding>)>,
     /// By kind of core.
     pub gem5: Vec<(&'static str, Vec<Check>)>,
@@ -72,7 +82,7 @@ impl Survey {
             is_generated: matches!(brief.source, Source::Room { .. }),
             machine: brief.config.clone(),
             order: brief.order.to_string(),
-            samplers: brief.registry.sampler_names().collect(),
+            samplers: brief.all_samplers().map(|spec| Spec::name_and_parameters(spec).0.into()).collect(),
             experiments: brief.experiments.iter().copied().zip(findings).collect(),
             gem5: cores.map(|&core| Ok((core, validation::check_kernels(core, progress)?))).collect::<Result<_>>()?,
             unscored,

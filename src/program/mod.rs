@@ -7,7 +7,6 @@
 mod arrays;
 mod block;
 mod check;
-pub mod legacy;
 mod lowering;
 mod queue;
 mod step;

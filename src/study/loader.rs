@@ -56,7 +56,7 @@ impl<'a> Loader<'a> {
         let (work, work_files) = match work {
             Work::Sampling(sampling) => {
                 let (source, stage) = (sampling.source()?, sampling.stage(self.registry)?);
-                let files = source.file().into_iter().cloned().collect();
+                let files = source.file().cloned().into_iter().chain(stage.sampler.file()).collect();
                 (LoadedWork::Sampling(self.input(source, &sampling)?, stage), files)
             }
             Work::Program(program) => {

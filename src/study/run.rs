@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::{CloudFacts, Input, Instruments, Measurement};
 use crate::cloud::coverage_radius;
-use crate::kernels::{Level, Picked, Stage};
+use crate::kernels::{Device, Picked, Stage, StageLevel};
 use crate::machine::Config;
-use crate::program::legacy::Device;
+use crate::program::Timer;
 use crate::{Progress, Result};
 
 /// What `tilesim run --json` prints. It derefs to its [`cost`](Self::cost).
@@ -87,7 +87,7 @@ impl SamplingRun {
     pub(super) fn new(input: &Input, stage: &Stage, picked: Picked, cost: Measurement) -> Self {
         let points = input.cloud.points();
         let mut above = stage.samples;
-        let deeper = |(level, picked): (&Level, &Picked)| DeeperLevel {
+        let deeper = |(level, picked): (&StageLevel, &Picked)| DeeperLevel {
             group: level.grouper.as_ref().map(ToString::to_string),
             patches: PatchFacts::of(picked, std::mem::replace(&mut above, level.samples)),
             indices: input.indices(&picked.picks),
@@ -141,7 +141,8 @@ pub fn simulate_with(
     let machine = format!(" on {gpes} GPEs, with l1.bank_size = {} and l2.bank_size = {}", l1.bank_size, l2.bank_size);
     let _purpose = input.purpose(stage, &machine);
     let (picked, cost) = Measurement::of(config, gpes, instruments, |timer| {
-        stage.run(&mut Device::simulated(timer).watched_by(progress), points)
+        let run = |timer: &mut dyn Timer| stage.run(&mut Device::simulated(timer).watched_by(progress), points);
+        if stage.sampler.fingerprint().is_some() { instruments.guard(timer, run) } else { run(timer) }
     })?;
     Ok(SamplingRun::new(input, stage, picked, cost))
 }

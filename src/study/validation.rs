@@ -6,12 +6,14 @@ use rayon::prelude::*;
 
 use super::{Input, simulate};
 use crate::cloud::{Cloud, Order, Point, Source};
-use crate::kernels::{Registry, Stage};
+use crate::kernels::{Named, Registry, Sampler, Stage};
 use crate::machine::{Config, Counts};
 use crate::progress::Tally;
 use crate::{Progress, Result};
 
 const KERNELS: &str = include_str!("../../tests/reference/kernels.csv");
+/// `tests/reference/kernel.c`, as `tilesim cc --kernel` built it with GCC 12.2 and `-g0`.
+const KERNEL_PROGRAM: &[u8] = include_bytes!("../../tests/reference/kernel.elf");
 /// The kinds of core in the table. Each has a preset, `gem5-` and its name.
 pub const CORES: [&str; 2] = ["simple", "minor"];
 
@@ -46,19 +48,29 @@ pub struct Errors {
     pub worst_hit_rate: f64,
 }
 
-/// Runs every kernel that was timed on `core`, which is one of [`CORES`].
+/// Runs the C kernel that gem5 ran, on every job that was timed on `core`, which is one of [`CORES`].
 pub fn check_kernels(core: &str, progress: &dyn Progress) -> Result<Vec<Check>> {
+    let registry = Registry::default();
+    check_sampler(core, |m, k| registry.compiled_sampler(&format!("kernel.elf:m={m},k={k}"), KERNEL_PROGRAM), progress)
+}
+
+/// The same jobs with the `sampler` for that many sectors and that window, where a window of 0 means no NPDU.
+pub fn check_sampler(
+    core: &str,
+    sampler: impl Fn(usize, usize) -> Result<Named<dyn Sampler>> + Sync,
+    progress: &dyn Progress,
+) -> Result<Vec<Check>> {
     let mut rows = Reference::all(KERNELS);
     rows.retain(|row| row.text("core") == core);
-    let (tally, registry) = (Tally::new(progress, "checking against gem5", rows.len()), Registry::default());
+    let tally = Tally::new(progress, "checking against gem5", rows.len());
     let check = |row: &Reference| {
         let [points, samples, m, k, gpes] =
             ["points", "samples", "sectors", "window", "gpes"].map(|key| row.number(key));
-        let sampler = if k == 0 { format!("afps:m={m}") } else { format!("npdu-afps:m={m},k={k}") };
+        let name = if k == 0 { format!("afps:m={m}") } else { format!("npdu-afps:m={m},k={k}") };
         let input = Input::new(&Source::default(), Cloud::new(&cloud(points))?, &Order::default());
-        let run = simulate(&row.machine(core)?, gpes, &input, &Stage::new(registry.sampler(&sampler)?, samples), &())?;
+        let run = simulate(&row.machine(core)?, gpes, &input, &Stage::new(sampler(m, k)?, samples), &())?;
         tally.step();
-        Ok(row.check(format!("{sampler}, {samples} of {points} on {gpes}"), &run.total.counts))
+        Ok(row.check(format!("{name}, {samples} of {points} on {gpes}"), &run.total.counts))
     };
     rows.par_iter().with_max_len(1).map(check).collect()
 }

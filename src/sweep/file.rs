@@ -121,6 +121,14 @@ impl Sweep {
         if is_file { self.beside(name).display().to_string() } else { name.into() }
     }
 
+    /// The same for a spec, whose name may be that of a compiled sampler.
+    pub(super) fn spec_beside(&self, spec: &str) -> String {
+        match crate::Spec::name_and_parameters(spec) {
+            (name, "") => self.file_or_name(name),
+            (name, parameters) => format!("{}:{parameters}", self.file_or_name(name)),
+        }
+    }
+
     fn take(&mut self, entry: Entry) -> Result<()> {
         let text = |text: &str| Ok(text.to_string());
         match entry.key.as_str() {

@@ -118,7 +118,7 @@ impl<'a> Grid<'a> {
         let mut options = Options::default();
         settings.iter().try_for_each(|&(knob, value)| options.set(self.key(knob), value))?;
         options.groups.iter().try_for_each(|group| registry.grouper(group).map(drop))?;
-        registry.sampler(&options.sampler).map(drop)
+        registry.sampler(&self.sweep.spec_beside(&options.sampler)).map(drop)
     }
 
     fn key(&self, knob: usize) -> &'a str {

@@ -1,12 +1,12 @@
 //! The options of one `tilesim run`, as a point of a sweep sets them.
 
-use crate::Result;
 use crate::cloud::Order;
 use crate::document::whole;
 use crate::error::require;
 use crate::kernels::{Registry, Stage};
 use crate::machine::Config;
 use crate::program::Mode;
+use crate::{Result, Spec};
 
 #[derive(Clone)]
 pub struct Options {
@@ -115,6 +115,6 @@ impl Options {
 }
 
 fn add_parameter(spec: &mut String, name: &str, value: &str) {
-    let separator = if spec.contains(':') { ',' } else { ':' };
+    let separator = if Spec::name_and_parameters(spec).1.is_empty() && !spec.ends_with(':') { ':' } else { ',' };
     spec.push_str(&format!("{separator}{name}={value}"));
 }

@@ -18,7 +18,7 @@ use crate::kernels::{Registry, Stage};
 use crate::machine::Config;
 use crate::progress::Tally;
 use crate::study::{Exam, Judge};
-use crate::{Progress, Result};
+use crate::{Progress, Result, Spec};
 
 /// The most points times frames of one sweep.
 const MOST_SIMULATIONS: usize = 2_000_000;
@@ -83,6 +83,7 @@ impl Plan {
         let options = |choice| {
             let mut options = grid.options(choice, &defaults)?;
             options.hw = sweep.file_or_name(&options.hw);
+            options.sampler = sweep.spec_beside(&options.sampler);
             for change in &mut options.changes {
                 if let Some(model) = change.strip_prefix("memory.model=") {
                     *change = format!("memory.model={}", sweep.file_or_name(model));
@@ -186,6 +187,10 @@ fn describe(Stage { sampler, grouper, samples, seed, deeper, group_mode }: &Stag
     let levels = [(*samples, grouper)].into_iter().chain(deeper);
     let levels: Vec<_> =
         levels.map(|(samples, grouper)| (samples, grouper.as_ref().map(ToString::to_string))).collect();
+    // A compiled sampler goes by its bytes, so that it is run again when it is rebuilt, and not when it is moved.
+    let spec = sampler.to_string();
+    let sampler =
+        sampler.fingerprint().map_or(spec.clone(), |hash| format!("{hash}:{}", Spec::name_and_parameters(&spec).1));
     format!("{sampler} {levels:?} {seed:?} {group_mode:?}")
 }
 

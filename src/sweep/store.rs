@@ -18,7 +18,7 @@ impl Key {
         Self(XxHash64::oneshot(0, &serde_json::to_vec(parts).expect("a key's parts have text for keys")))
     }
 
-    /// The running program itself, and so every kernel in it, a user's own included.
+    /// The running program itself, and so every built-in kernel.
     pub fn of_build() -> Result<Self> {
         let program = std::env::current_exe().and_then(std::fs::read);
         let program = program.map_err(|cause| Error::Failure(format!("cannot read the running program: {cause}")))?;

@@ -1,9 +1,10 @@
 //! Holds the simulator against gem5. Run with `--nocapture` for the error of each row.
 
 use rayon::prelude::*;
-use tilesim::study::validation::{Check, Errors, Reference, check_kernels, generator};
+use tilesim::kernels::Registry;
+use tilesim::study::validation::{Check, Errors, Reference, check_kernels, check_sampler, generator};
 
-use crate::support::{Touch, play};
+use crate::support::{Scratch, Touch, play};
 
 /// Holds the errors to the row of the table in the docs that starts with `rows`.
 pub fn assert_as_documented(rows: &str, checks: &[Check]) {
@@ -33,6 +34,25 @@ fn kernels_on_pipelined_cores_match_gem5() {
     let checks = check_kernels("minor", &()).unwrap();
     assert_eq!(checks.len(), 30);
     assert_as_documented("The same on MinorCPU", &checks);
+}
+
+#[test]
+#[ignore = "needs a RISC-V compiler"]
+fn the_c_kernel_matches_gem5_when_it_is_built_afresh() {
+    let (scratch, registry) = (Scratch::new(), Registry::default());
+    scratch.write("kernel.c", include_str!("../reference/kernel.c"));
+    scratch.output("cc --kernel kernel.c -o kernel.elf -Wall -Werror");
+    let sampler = |m, k| registry.sampler(&format!("{}:m={m},k={k}", scratch.path("kernel.elf").display()));
+    let errors = Errors::of(&check_sampler("simple", sampler, &()).unwrap());
+    assert!(errors.mean <= 2.0 && errors.worst <= 5.0, "{errors:.2?}");
+}
+
+#[test]
+fn the_built_in_kernels_are_about_as_fast_as_the_c_kernel() {
+    let spec = |m, k| if k == 0 { format!("afps:m={m}") } else { format!("npdu-afps:m={m},k={k}") };
+    let checks = check_sampler("simple", |m, k| Registry::default().sampler(&spec(m, k)), &()).unwrap();
+    let excess = checks.iter().map(|check| check.cycle_error.max(0.0)).sum::<f64>() / checks.len() as f64;
+    assert!(excess <= 10.0, "{checks:#.2?}");
 }
 
 fn check_pattern(row: &Reference) -> Check {

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use rand::RngExt;
 use tilesim::cloud::{Point, Source};
-use tilesim::kernels::{Level, Picked, Registry, Stage};
+use tilesim::kernels::{Device, Picked, Registry, Stage, StageLevel};
 use tilesim::machine::Machine;
-use tilesim::program::legacy::Device;
 use tilesim::program::{Checker, Strictness};
 
 use crate::plain::{self, Search};
@@ -104,7 +103,8 @@ fn groupers_match_brute_force() {
 fn a_deeper_level_samples_and_groups_the_picks_above_it() {
     cases(40, |random| {
         let (points, samples, seed) = random_job(random, 400);
-        let level = Level { samples: samples.div_ceil(4), grouper: Registry::default().grouper("ball:r=2,k=4").ok() };
+        let level =
+            StageLevel { samples: samples.div_ceil(4), grouper: Registry::default().grouper("ball:r=2,k=4").ok() };
         let stage = Stage { seed, deeper: vec![level], ..grouped("npdu", samples, "ball:r=1,k=8") };
         let picked = both_ways(random, &stage, &points);
         let keys: Vec<Point> = picked.picks.iter().map(|&pick| points[pick as usize]).collect();
@@ -179,7 +179,7 @@ fn impossible_jobs_are_refused_with_their_cause() {
     assert!(refusal(stage("fps", 11)).contains("cannot pick 11 of 10 points"));
     assert!(refusal(stage("afps:m=6", 5)).contains("set m to 5 or less"));
     assert!(
-        refusal(Stage { deeper: vec![Level { samples: 6, grouper: None }], ..stage("fps", 5) })
+        refusal(Stage { deeper: vec![StageLevel { samples: 6, grouper: None }], ..stage("fps", 5) })
             .contains("cannot pick 6 of 5")
     );
     let unknown = |spec| Registry::default().sampler(spec).err().unwrap().to_string();
@@ -199,4 +199,27 @@ fn the_kernels_beyond_the_paper_keep_their_lead() {
     assert!(fps >= 560 * cycles(stage("npdu-afps:m=32,k=16,argmax=tree", 512), 32_768));
     assert!(fps >= 280 * cycles(stage("npdu-afps:m=32,k=16,argmax=tree,prime=true", 512), 32_768));
     assert!(cycles(grouped("fps", 512, "fpc"), 24_000) >= 8 * cycles(grouped("pruned-fps", 512, "fpc"), 24_000));
+}
+
+#[test]
+fn a_larger_scratchpad_makes_every_kernel_faster() {
+    let room = Source::default().load().unwrap().thinned(4096).unwrap();
+    let samplers = ["fps", "afps:m=4", "npdu", "npdu:argmax=tree", "pruned-fps", "pruned-fps:sort=true", "voxel"];
+    let groupers = ["ball", "knn:k=8", "fpc", "kmeans:iterations=1"].map(|group| grouped("stride", 256, group));
+    for stage in samplers.map(|sampler| stage(sampler, 256)).into_iter().chain(groupers) {
+        let [small, large] = ["1KiB", "256KiB"].map(|size| {
+            let machine = config("scratchpad", &format!("l1.bank_size={size} l1.latency=1"));
+            simulate(&machine, 4, &stage, room.points()).1.iter().map(|phase| phase.counts.cycles).sum::<u64>()
+        });
+        let grouper = stage.grouper.map(|grouper| grouper.to_string());
+        assert!(100 * large < 95 * small, "{} and {grouper:?}: {small} and {large} cycles", stage.sampler);
+    }
+}
+
+#[test]
+fn a_fine_voxel_grid_takes_memory_for_the_points_alone() {
+    let room = Source::default().load().unwrap().thinned(1024).unwrap();
+    let (_, phases) = simulate(&config("gem5-simple", ""), 16, &stage("voxel:grid=512", 64), room.points());
+    // Nothing is evicted, so each miss is a line that it uses.
+    assert!(phases[0].counts.l1.misses < 2 * 1024, "{:?}", phases[0].counts);
 }

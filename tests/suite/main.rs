@@ -12,10 +12,11 @@ mod machine;
 #[cfg(feature = "model")]
 mod model;
 mod outputs;
+mod own_sampler;
 mod plain;
 mod programs;
-mod replay;
 mod recorded;
+mod replay;
 mod report;
 mod script;
 mod support;

@@ -6,10 +6,9 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use tilesim::cloud::{Cloud, Point};
-use tilesim::kernels::{Picked, Registry, Stage};
+use tilesim::kernels::{Device, Picked, Registry, Stage};
 use tilesim::machine::{Config, Machine, Phase};
 use tilesim::program::Action;
-use tilesim::program::legacy::Device;
 
 use crate::script::{Line, WORDS, run_script};
 

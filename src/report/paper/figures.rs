@@ -71,7 +71,7 @@ pub fn along<'a>(findings: &'a [Finding], name: &str) -> Vec<Placed<'a>> {
 impl Author<'_> {
     /// A sampler looks the same in every figure.
     pub fn style(&self, spec: &str) -> usize {
-        self.survey.samplers.iter().position(|&name| Some(name) == spec.split(':').next()).unwrap_or(0)
+        self.survey.samplers.iter().position(|name| name == crate::Spec::name_and_parameters(spec).0).unwrap_or(0)
     }
 
     /// Names the sizes that all of `findings` have in common.

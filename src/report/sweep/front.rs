@@ -30,7 +30,7 @@ pub fn section(results: &Results, columns: &Columns) -> Section {
 fn figure(results: &Results, group: &Group, across: Objective, up: Objective) -> Figure {
     let [(x, x_scale), (y, y_scale)] = [across, up].map(|objective| axis(results, objective));
     let mark = |row: &Row| Some(Mark::at(x_scale * row.value(across)?, y_scale * row.value(up)?));
-    let label = |row: &Row| format!("front: {}", row.options.sampler.split(':').next().unwrap_or_default());
+    let label = |row: &Row| format!("front: {}", crate::Spec::name_and_parameters(&row.options.sampler).0);
     let (front, rest): (Vec<&Row>, Vec<&Row>) = group.rows.iter().partition(|row| row.is_on_front);
     let series = Series::gather(front.into_iter().filter_map(|row| Some((label(row), mark(row)?))), |_, number| number);
     let scatter = Scatter {

@@ -220,30 +220,6 @@ fn accuracy_is_scored_once_for_each_job_and_equals_that_of_eval() {
 }
 
 #[test]
-#[ignore = "needs `cargo build --release --examples`"]
-fn the_example_sampler_runs_in_a_sweep() {
-    let scratch = Scratch::new();
-    scratch.write(
-        "sweep.toml",
-        "points = 2048\nsamples = 64\n[axes]\nsampler = [\"medoid\", \"fps\"]\n\"sampler.look\" = [2, 16]",
-    );
-    let program = std::path::Path::new(env!("CARGO_BIN_EXE_tilesim")).with_file_name("examples").join("medoid");
-    let mut command = std::process::Command::new(program);
-    assert!(
-        command
-            .args(["sweep", "sweep.toml", "--out", "out"])
-            .current_dir(scratch.path(""))
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
-    let rows = rows_in(&scratch);
-    assert_eq!(column(&rows, "untouched"), ["1920", "1024", "0"]);
-    assert!(read(&scratch, "out/results.jsonl").contains("\"command\":\"medoid run "));
-}
-
-#[test]
 fn the_example_sweeps_can_be_planned() {
     let scratch = Scratch::new();
     for (name, points) in [("lidar-10hz", "36 points: "), ("1000-machines", "1,000 points: ")] {
