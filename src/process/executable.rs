@@ -94,7 +94,8 @@ impl Executable {
         address.wrapping_add(self.0.bias)
     }
 
-    pub(super) fn entry(&self) -> u64 {
+    /// The address at which it starts.
+    pub fn entry(&self) -> u64 {
         self.0.entry
     }
 

@@ -6,8 +6,10 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::Executable;
-use crate::program::{BlockTimer, Needs};
+use crate::program::{BlockTimer, Cycle, Needs};
 use crate::riscv::{Executor, InstructionProfile, Settings};
 
 const MOST_SPARE: usize = 8;
@@ -26,18 +28,42 @@ pub struct Executors {
     /// That of the memory when code was last forgotten.
     code_version: u64,
     profile: BTreeMap<u64, InstructionProfile>,
+    watched: FxHashSet<u64>,
 }
 
 impl Executors {
     pub fn new(executable: &Executable, settings: Settings, code_version: u64) -> Self {
         let program = Some(executable.hash()).filter(|_| !executable.has_writable_code());
-        Self { all: Vec::new(), settings, program, code_version, profile: BTreeMap::new() }
+        Self {
+            all: Vec::new(),
+            settings,
+            program,
+            code_version,
+            profile: BTreeMap::new(),
+            watched: FxHashSet::default(),
+        }
     }
 
     /// Makes the one for `timer` the current one.
     pub fn select(&mut self, timer: Box<dyn BlockTimer>) {
-        let executor = self.take(timer.needs()).unwrap_or_else(|| Executor::new(timer, self.settings));
+        let mut executor = self.take(timer.needs()).unwrap_or_else(|| Executor::new(timer, self.settings));
+        self.watched.iter().for_each(|&address| executor.watch(address));
         self.all.push(executor);
+    }
+
+    /// As [`Executor::watch`]. No other process gets these executors afterwards.
+    pub fn watch(&mut self, address: u64) {
+        if self.watched.insert(address) {
+            self.program = None;
+            self.all.iter_mut().for_each(|executor| executor.watch(address));
+        }
+    }
+
+    /// Counts more cycles of computing for the instruction at `address`.
+    pub fn add_cycles(&mut self, address: u64, cycles: Cycle) {
+        if self.current().needs.accesses {
+            self.profile.entry(address).or_default().compute_cycles += cycles;
+        }
     }
 
     #[inline(always)]

@@ -22,8 +22,7 @@ impl Program for Process {
 
     fn describe_site(&self, site: Site) -> String {
         // A site has only an address's low bits. Code lies together, so the others are those of the entry.
-        let entry = self.executable.entry();
-        let address = entry - 2 * Site::at(entry).index() as u64 + 2 * site.index() as u64;
+        let address = site.address_near(self.executable.entry());
         Symbols::of(&self.executable).locate(address).to_string()
     }
 

@@ -87,7 +87,7 @@ impl Process {
         // Stacks that all began at the same place in a page would compete for one bank and one set.
         hart.set(SP, addresses.end - (core * self.topology.line_size) as u64 % PAGE);
         hart.set(RA, RETURN_ADDRESS);
-        self.arrays.insert(Allocation { name: "stack", addresses, first: 0, element_size: 1 });
+        self.arrays.insert(Allocation::of_bytes("stack", addresses));
         self.threads[core] =
             Thread { scratchpad: std::mem::take(&mut self.threads[core].scratchpad), ..Thread::running(hart, 0) };
         self.executors.expect_threads();

@@ -6,6 +6,7 @@
 mod executable;
 mod executors;
 mod faults;
+mod heap;
 mod identity;
 mod launch;
 mod linux;
@@ -16,12 +17,14 @@ mod services;
 mod spinning;
 mod symbols;
 mod thread;
+mod unwind;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 
 pub use executable::Executable;
 use executors::Executors;
+use heap::Heap;
 use launch::Launch;
 pub use linux::FileRead;
 use linux::Linux;
@@ -32,7 +35,9 @@ pub use symbols::{Location, Symbols};
 use thread::{State, Thread};
 
 use crate::error::require;
-use crate::program::{Allocation, Arrays, Chunk, CoreId, Cycle, Executed, Mode, Program, Source, Timer, Topology};
+use crate::program::{
+    Allocation, Arrays, Chunk, CoreId, Cycle, Executed, Mode, Program, Source, Timer, Topology, intern,
+};
 pub use crate::riscv::{InstructionProfile, Translation};
 use crate::riscv::{Memory, PAGE, Protection, Settings};
 use crate::{Error, Progress, Result};
@@ -50,6 +55,7 @@ pub struct Process {
     arrays: Arrays,
     /// Those that it has given to regions and arrays.
     names: BTreeSet<&'static str>,
+    names_all_data: bool,
     linux: Linux,
     topology: Topology,
     clock_mhz: u64,
@@ -80,6 +86,16 @@ enum Pause {
     /// The caches are emptied, and their banks get these modes.
     Reconfigure(Mode, Mode),
     Exit(u8),
+}
+
+/// What a program's code has cost, apart from the stalls that a machine's observers see.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The program.
+    pub executable: Executable,
+    /// By address.
+    pub instructions: BTreeMap<u64, InstructionProfile>,
 }
 
 /// How a program has ended.
@@ -117,6 +133,7 @@ impl Process {
             memory,
             arrays: Arrays::default(),
             names: BTreeSet::new(),
+            names_all_data: false,
             topology: Topology::NATIVE,
             clock_mhz: 1,
             now: 0,
@@ -138,7 +155,9 @@ impl Process {
         self.connect(timer)?;
         self.start_main_thread()?;
         self.phase = Some(WHOLE_PROGRAM).filter(|_| !self.executable.features().has_regions);
-        let ending = self.run_cores(timer, progress);
+        let executable = self.executable.clone();
+        let mut heap = self.names_all_data.then(|| Heap::watch(self, &executable));
+        let ending = self.run_cores(timer, progress, heap.as_mut());
         let outcome = self.linux.outcome(ending.as_ref().map_or(0, |code| code.unwrap_or(0)), self.instructions);
         if let Some(private) = &self.options.private_folder {
             private.save([&outcome.stdout, &outcome.stderr], &self.linux.reads())?;
@@ -160,7 +179,7 @@ impl Process {
         self.connect(timer)?;
         self.start_on_every_core(function, arguments);
         self.phase = Some(phase);
-        match self.run_cores(timer, progress)? {
+        match self.run_cores(timer, progress, None)? {
             Some(code) => Err(Error::Failure(format!("the kernel exits with the code {code}, and does not return"))),
             None => Ok(()),
         }
@@ -187,9 +206,18 @@ impl Process {
         self.arrays.insert(allocation);
     }
 
-    /// What each instruction has cost while it was timed, by its address.
-    pub fn profile(&mut self) -> &BTreeMap<u64, InstructionProfile> {
-        self.executors.profile()
+    /// Names its globals now, and its threads' stacks and what it allocates as it runs. That changes no result.
+    pub fn name_all_data(&mut self) {
+        self.names_all_data = true;
+        for (name, addresses) in Symbols::of(&self.executable).globals() {
+            let name = if ["stack", "other"].contains(&&*name) { format!("{name} (global)") } else { name };
+            self.arrays.insert(Allocation::of_bytes(intern(&name), addresses));
+        }
+    }
+
+    /// What its code has cost while it was timed.
+    pub fn profile(&mut self) -> Profile {
+        Profile { executable: self.executable.clone(), instructions: self.executors.profile().clone() }
     }
 
     fn connect(&mut self, timer: &dyn Timer) -> Result<()> {
@@ -202,12 +230,17 @@ impl Process {
     }
 
     /// Returns the exit code, or nothing if every thread has ended without one.
-    fn run_cores(&mut self, timer: &mut dyn Timer, progress: &dyn Progress) -> Result<Option<u8>> {
+    fn run_cores(
+        &mut self,
+        timer: &mut dyn Timer,
+        progress: &dyn Progress,
+        mut heap: Option<&mut Heap>,
+    ) -> Result<Option<u8>> {
         loop {
             self.topology = timer.topology();
             self.executors.select(timer.block_timer(self.phase.is_some()));
             self.threads.iter_mut().for_each(|thread| thread.hart.pipeline = Default::default());
-            let waits = timer.run(self.phase, &mut Watched { process: self, progress })?;
+            let waits = timer.run(self.phase, &mut Watched { process: self, progress, heap: heap.as_deref_mut() })?;
             match self.pause.take() {
                 Some(Pause::Phase(phase)) => self.phase = phase,
                 Some(Pause::Reconfigure(l1, l2)) => {
@@ -230,14 +263,15 @@ impl Process {
 }
 
 /// A process, and who to tell of its progress.
-struct Watched<'a> {
+struct Watched<'a, 'b> {
     process: &'a mut Process,
     progress: &'a dyn Progress,
+    heap: Option<&'a mut Heap<'b>>,
 }
 
-impl Source for Watched<'_> {
+impl Source for Watched<'_, '_> {
     fn refill(&mut self, core: CoreId, now: Cycle, chunk: &mut Chunk) -> Result<()> {
-        self.process.refill(core, now, chunk)?;
+        self.process.refill(core, now, chunk, self.heap.as_deref_mut())?;
         if let Some((done, total)) = self.process.progress.take() {
             self.progress.update(self.process.phase.unwrap_or(WHOLE_PROGRAM), done.min(total), total);
         }

@@ -1,6 +1,7 @@
 //! Fills a core's chunk: runs its thread ahead, up to an instruction that must wait for its turn.
 
 use super::faults::Trouble;
+use super::heap::Heap;
 use super::launch::RETURN_ADDRESS;
 use super::{Process, State};
 use crate::Result;
@@ -19,9 +20,15 @@ pub(super) enum Arrival {
 }
 
 impl Process {
-    pub(super) fn refill(&mut self, core: CoreId, now: Cycle, chunk: &mut Chunk) -> Result<()> {
+    pub(super) fn refill(
+        &mut self,
+        core: CoreId,
+        now: Cycle,
+        chunk: &mut Chunk,
+        heap: Option<&mut Heap>,
+    ) -> Result<()> {
         self.now = now;
-        let last = self.fill(core, chunk).map_err(|trouble| self.stopped(core, trouble))?;
+        let last = self.fill(core, chunk, heap).map_err(|trouble| self.stopped(core, trouble))?;
         chunk.push(last.at(Site::at(self.threads[core].hart.pc)));
         chunk.wakes.append(&mut self.wakes);
         if self.spinning.has_lasted() && self.is_stuck() {
@@ -31,7 +38,7 @@ impl Process {
     }
 
     /// Returns the chunk's last step.
-    fn fill(&mut self, core: CoreId, chunk: &mut Chunk) -> Result<Step, Trouble> {
+    fn fill(&mut self, core: CoreId, chunk: &mut Chunk, heap: Option<&mut Heap>) -> Result<Step, Trouble> {
         loop {
             match self.threads[core].state {
                 _ if self.pause.is_some() => return Ok(Step::new(Action::End, 0)),
@@ -43,23 +50,31 @@ impl Process {
                     if early > 0 {
                         chunk.compute_cycles += early;
                         chunk.wait(early);
+                        self.executors.add_cycles(self.threads[core].hart.pc, early);
                         break;
                     }
                     self.threads[core].state = State::Running;
                     self.perform(core, &instruction)?;
                 }
-                State::Running => break self.run_ahead(core, chunk)?,
+                State::Running => break self.run_ahead(core, chunk, heap)?,
             }
         }
         Ok(Step::new(Action::Refill, 0))
     }
 
-    fn run_ahead(&mut self, core: CoreId, chunk: &mut Chunk) -> Result<(), Trouble> {
+    fn run_ahead(&mut self, core: CoreId, chunk: &mut Chunk, mut heap: Option<&mut Heap>) -> Result<(), Trouble> {
         let given = (INSTRUCTIONS_IN_FLIGHT / self.topology.gpes).clamp(256, 4096) as i64;
         let mut fuel = given;
-        while let Exit::Special { instruction, after } =
-            self.executors.current().run(&mut self.threads[core].hart, &mut self.memory, chunk, &mut fuel)?
-        {
+        loop {
+            let hart = &mut self.threads[core].hart;
+            let (instruction, after) = match self.executors.current().run(hart, &mut self.memory, chunk, &mut fuel)? {
+                Exit::OutOfFuel => break,
+                Exit::Special { instruction, after } => (instruction, after),
+                Exit::Watched => {
+                    heap.iter_mut().for_each(|heap| heap.follow(self, core, chunk));
+                    continue;
+                }
+            };
             let arrival = self.arrive(core, &instruction)?;
             let (thread, is_timed) = (&mut self.threads[core], self.executors.current().needs.accesses);
             let (Arrival::Done(step) | Arrival::Waits(step)) = arrival;

@@ -121,7 +121,7 @@ impl Process {
             Service::Name => {
                 let (name, [start, bytes]) = (self.read_name(a)?, self.memory.load_words(b)?);
                 let addresses = start.min(ADDRESS_SPACE)..start.saturating_add(bytes).min(ADDRESS_SPACE);
-                self.arrays.insert(Allocation { name, addresses, first: 0, element_size: 1 });
+                self.arrays.insert(Allocation::of_bytes(name, addresses));
             }
             _ => {}
         }

@@ -23,7 +23,7 @@ pub struct Symbols<'a> {
 pub struct Location {
     /// Its address.
     pub address: u64,
-    /// The function that holds it.
+    /// The function that it was written in, which may have been inlined into another.
     pub function: Option<String>,
     /// Its file and line, where the program was compiled with `-g`.
     pub line: Option<(String, u32)>,
@@ -68,11 +68,24 @@ impl<'a> Symbols<'a> {
             self.lines.as_ref().map(|lines| lines.find_frames(address.wrapping_sub(self.bias)).skip_all_loads());
         if let Some(Ok(mut frames)) = frames {
             while let Ok(Some(frame)) = frames.next() {
-                lines.extend(frame.location.and_then(|location| Some((location.file?.to_string(), location.line?))));
+                let line = frame.location.and_then(|location| Some((printable(location.file?), location.line?)));
+                lines.extend(line.map(|line| (line, frame.function)));
             }
         }
-        let line = lines.iter().find(|(file, _)| !is_library(file)).or(lines.last()).cloned();
-        Location { address, function: find(&self.functions, address).map(|(_, name)| demangled(name)), line }
+        let own = lines.iter().find(|((file, _), _)| !is_library(file));
+        let written_in = own.and_then(|(_, function)| Some(demangled(&function.as_ref()?.raw_name().ok()?)));
+        let function = written_in.or_else(|| find(&self.functions, address).map(|(_, name)| demangled(name)));
+        Location { address, function, line: own.or(lines.last()).map(|(line, _)| line.clone()) }
+    }
+
+    /// The function that holds `address` as the linker sees it, and how far into it that is.
+    pub fn function_at(&self, address: u64) -> Option<(String, u64)> {
+        find(&self.functions, address).map(|(addresses, name)| (demangled(name), address - addresses.start))
+    }
+
+    /// Every global variable, with its bytes.
+    pub fn globals(&self) -> impl Iterator<Item = (String, Range<u64>)> {
+        self.globals.iter().map(|(addresses, name)| (demangled(name), addresses.clone()))
     }
 
     /// The global variable that holds `address`, and its bytes.
@@ -85,6 +98,12 @@ impl Location {
     /// Whether it has a line in the user's own source.
     pub fn is_users(&self) -> bool {
         self.line.as_ref().is_some_and(|(file, _)| !is_library(file))
+    }
+
+    /// Its line as in `gemm.c:12`, without the file's folder.
+    pub fn short_line(&self) -> Option<String> {
+        let (file, line) = self.line.as_ref()?;
+        Some(format!("{}:{line}", file.rsplit(['/', '\\']).next().unwrap_or(file)))
     }
 }
 
@@ -102,7 +121,12 @@ fn find<'a, 'b>(symbols: &'b [(Range<u64>, &'a str)], address: u64) -> Option<&'
 }
 
 fn demangled(name: &str) -> String {
-    addr2line::demangle_auto(name.into(), None).into()
+    printable(&addr2line::demangle_auto(name.into(), None))
+}
+
+/// A program's file must not be able to send commands to a terminal.
+fn printable(name: &str) -> String {
+    name.replace(char::is_control, " ")
 }
 
 /// `in main (gemm.c:12)`, with the address in place of what is not known.
@@ -112,9 +136,6 @@ impl fmt::Display for Location {
             Some(function) => write!(f, "in {function}")?,
             None => write!(f, "at {:#x}", self.address)?,
         }
-        match &self.line {
-            Some((file, line)) => write!(f, " ({}:{line})", file.rsplit(['/', '\\']).next().unwrap_or(file)),
-            None => Ok(()),
-        }
+        self.short_line().map_or(Ok(()), |line| write!(f, " ({line})"))
     }
 }

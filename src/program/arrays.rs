@@ -21,6 +21,13 @@ pub struct Allocation {
     pub element_size: usize,
 }
 
+impl Allocation {
+    /// One whose elements are not known.
+    pub fn of_bytes(name: &'static str, addresses: Range<u64>) -> Self {
+        Self { name, addresses, first: 0, element_size: 1 }
+    }
+}
+
 /// An array's place in [`Arrays::names`].
 pub type ArrayId = u16;
 
@@ -105,15 +112,24 @@ impl Arrays {
     }
 }
 
-/// Finds the arrays that steps touch. An instruction mostly stays in one, which saves the search.
+/// Finds the arrays that steps touch, mostly without a search: an instruction tends to stay in one, and a page to hold one.
 pub struct Locator {
-    /// By site, modulo their number: the array that it used last, where that lies, and the version of the names then.
-    last: Box<[(ArrayId, Range<u64>, u64); 256]>,
+    /// What was last found for each, modulo their number.
+    by_site: Box<[Found; 256]>,
+    by_page: Box<[Found; 256]>,
+}
+
+#[derive(Clone)]
+struct Found {
+    array: ArrayId,
+    addresses: Range<u64>,
+    version: u64,
 }
 
 impl Default for Locator {
     fn default() -> Self {
-        Self { last: Box::new([const { (0, 0..0, 0) }; _]) }
+        let nothing = Box::new([const { Found { array: 0, addresses: 0..0, version: 0 } }; _]);
+        Self { by_site: nothing.clone(), by_page: nothing }
     }
 }
 
@@ -121,11 +137,17 @@ impl Locator {
     /// Gives each step of `chunk` that has no array yet the one that it touches among `arrays`.
     pub fn locate_steps(&mut self, chunk: &mut Chunk, arrays: &Arrays) {
         chunk.arrays.extend(chunk.steps[chunk.arrays.len()..].iter().map(|step| {
-            let (array, addresses, version) = &mut self.last[step.site().index() % 256];
-            if *version != arrays.version || !addresses.contains(&step.operand) {
-                ((*array, *addresses), *version) = (arrays.locate(step.operand), arrays.version);
+            let holds = |found: &Found| found.version == arrays.version && found.addresses.contains(&step.operand);
+            let of_site = &mut self.by_site[step.site().index() % 256];
+            if !holds(of_site) {
+                let of_page = &mut self.by_page[(step.operand >> 12) as usize % 256];
+                if !holds(of_page) {
+                    let (array, addresses) = arrays.locate(step.operand);
+                    *of_page = Found { array, addresses, version: arrays.version };
+                }
+                of_site.clone_from(of_page);
             }
-            *array
+            of_site.array
         }));
     }
 }

@@ -30,6 +30,11 @@ impl Site {
         Self(number as u32 & ((1 << Self::BITS) - 1))
     }
 
+    /// Of the addresses that share it, the one in the same 32 MiB as `other`.
+    pub fn address_near(self, other: u64) -> u64 {
+        (other >> (Self::BITS + 1) << Self::BITS | u64::from(self.0)) << 1
+    }
+
     /// Its number, to index a table with.
     #[inline(always)]
     pub fn index(self) -> usize {

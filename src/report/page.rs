@@ -24,6 +24,7 @@ pub struct Section {
     pub points: Vec<String>,
     pub figures: Vec<Figure>,
     pub tables: Vec<Table>,
+    pub sources: Vec<SourceListing>,
     /// What draws its figures and tables again.
     pub command: Option<String>,
     /// A file's text.
@@ -32,6 +33,26 @@ pub struct Section {
     pub browser: Option<String>,
     /// Files to write beside the page and to link to.
     pub attachments: Vec<Attachment>,
+}
+
+/// A source file, with figures beside its lines.
+#[derive(Serialize)]
+pub struct SourceListing {
+    pub file: String,
+    /// The names of the figures.
+    pub header: Vec<String>,
+    pub rows: Vec<SourceRow>,
+}
+
+#[derive(Serialize)]
+pub struct SourceRow {
+    pub number: usize,
+    pub text: String,
+    pub cells: Vec<String>,
+    /// How strongly it is marked, from 0 to 100.
+    pub heat: u8,
+    /// Lines before it are left out.
+    pub follows_gap: bool,
 }
 
 #[derive(Serialize)]

@@ -14,6 +14,8 @@ pub struct Table {
     pub notes: Vec<String>,
     /// Whether its cells are sentences, which a page wraps.
     pub is_prose: bool,
+    /// Whether its last column holds code, which is aligned to the left.
+    pub ends_in_code: bool,
 }
 
 impl Table {
@@ -44,7 +46,8 @@ impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING).set_header(&self.header).add_rows(&self.rows);
-        table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+        let figures = table.column_iter_mut().take(self.header.len() - usize::from(self.ends_in_code)).skip(1);
+        figures.for_each(|column| column.set_cell_alignment(CellAlignment::Right));
         write!(f, "\n{}", table.trim_fmt())?;
         if !self.notes.is_empty() {
             write!(f, "\n\n{}", self.notes.join("\n"))?;

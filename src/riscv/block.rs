@@ -24,6 +24,8 @@ pub struct Block {
     pub instructions: Box<[Timed]>,
     /// It is one instruction, which the executor leaves to its caller.
     pub is_special: bool,
+    /// The executor tells its caller before each run of it, so it is never translated.
+    pub is_watched: bool,
     /// The cycles after its last step.
     pub tail: Cycle,
     /// Its cycles of computing, and in the high half those of waiting for L1. One addition counts both.
@@ -98,6 +100,7 @@ impl Block {
             state,
             instructions,
             is_special,
+            is_watched: false,
             tail,
             cycles,
             exits: timing.exits,

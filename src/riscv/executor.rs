@@ -1,6 +1,6 @@
 //! Runs a hart from block to block: cold blocks in the interpreter, and hot ones as translated code.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::block::{Block, BlockId, Timed};
 use super::interpreter::Interpreter;
@@ -44,6 +44,8 @@ pub enum Exit {
     /// The hart stands at an instruction that the caller must perform. The chunk has its cycles, but for those `after`
     /// its step.
     Special { instruction: Instruction, after: Cycle },
+    /// The hart has jumped to a [watched](Executor::watch) address. The caller may look at it, and must then run it on.
+    Watched,
 }
 
 /// What one instruction has cost, apart from stalls that depend on other cores or on misses.
@@ -76,6 +78,9 @@ pub struct Executor {
     /// By block: how many of those runs `executed` and `profile` hold.
     counted: Vec<u64>,
     by_start: FxHashMap<(u64, PipelineState), BlockId>,
+    watched: FxHashSet<u64>,
+    /// The last exit was for the watched block that runs next.
+    has_reported: bool,
     translator: Translator,
     executed: Executed,
     profile: FxHashMap<u64, InstructionProfile>,
@@ -91,6 +96,8 @@ impl Executor {
             runs: Vec::new(),
             counted: Vec::new(),
             by_start: FxHashMap::default(),
+            watched: FxHashSet::default(),
+            has_reported: false,
             translator: Translator::default(),
             executed: Executed::default(),
             profile: FxHashMap::default(),
@@ -106,6 +113,20 @@ impl Executor {
         self.count_runs();
         (self.settings, self.translator) = (settings, Translator::default());
         (self.blocks, self.runs, self.counted, self.by_start) = Default::default();
+    }
+
+    /// Makes [`run`](Self::run) return whenever a block starts at `address`. That changes no step and no cycle.
+    pub fn watch(&mut self, address: u64) {
+        if self.watched.insert(address) {
+            let mut is_translated = false;
+            for (id, block) in (0..).zip(&mut self.blocks).filter(|(_, block)| block.address == address) {
+                block.is_watched = true;
+                is_translated |= self.translator.has(id);
+            }
+            if is_translated {
+                self.restart(self.settings);
+            }
+        }
     }
 
     /// Runs `hart` while there is `fuel`, of which each instruction takes one. The last block may overdraw it.
@@ -131,6 +152,10 @@ impl Executor {
             if *fuel <= 0 {
                 (hart.pc, hart.pipeline) = (block.address, block.state);
                 break Exit::OutOfFuel;
+            }
+            if block.is_watched && !std::mem::take(&mut self.has_reported) {
+                (hart.pc, hart.pipeline, self.has_reported) = (block.address, block.state, true);
+                break Exit::Watched;
             }
             let resume = translates
                 .then(|| self.translator.run(id, hart, memory, chunk, &mut self.runs, fuel, &mut cycles))
@@ -210,7 +235,8 @@ impl Executor {
     #[cold]
     fn add_block(&mut self, pc: u64, state: PipelineState, memory: &mut Memory) -> BlockId {
         let id = self.blocks.len() as BlockId;
-        self.blocks.push(Block::read(memory, pc, state, &mut *self.timer, self.settings));
+        let block = Block::read(memory, pc, state, &mut *self.timer, self.settings);
+        self.blocks.push(Block { is_watched: self.watched.contains(&pc), ..block });
         self.runs.push(0);
         self.counted.push(0);
         self.by_start.insert((pc, state), id);

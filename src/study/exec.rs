@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::sources::SourceFinder;
 use super::{Instruments, Measurement, ProgramJob};
 use crate::machine::{Config, Machine};
 use crate::process::{Executable, Process};
@@ -47,8 +48,16 @@ pub fn exec(
         (true, false) => Machine::new(config, gpes),
         (true, true) => Machine::observed(config, gpes),
     }?;
+    if instruments.explain {
+        process.name_all_data();
+    }
     let mut outcome =
         instruments.watch(&mut machine, |timer| instruments.guard(timer, |timer| process.run(timer, progress)))?;
+    let mut cost = Measurement::read(&machine, config);
+    if instruments.explain {
+        let finder = SourceFinder::new(&job.path, &job.options.folders);
+        cost = cost.with_code(&[process.profile()], &finder);
+    }
     if !job.untimed && machine.phases().is_empty() {
         outcome.notes.push("Nothing was timed: the program has regions of interest, and entered none.".into());
     }
@@ -62,6 +71,6 @@ pub fn exec(
         threads: outcome.threads,
         all_instructions: outcome.instructions,
         notes: outcome.notes,
-        cost: Measurement::read(&machine, config),
+        cost,
     })
 }

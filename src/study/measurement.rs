@@ -4,8 +4,11 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::CodeCosts;
+use super::sources::SourceFinder;
 use crate::Result;
 use crate::machine::{Config, Counts, Estimate, Machine, Observations, Phase, Stalls};
+use crate::process::Profile;
 use crate::program::{Checker, Strictness, Timer};
 use crate::trace::Recorder;
 
@@ -62,6 +65,9 @@ pub struct Measurement {
     /// What the observers saw, if they were on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Observations>,
+    /// Its cost by function and by source line, if they were on and it has code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<CodeCosts>,
     /// The machine, with every key resolved.
     pub machine: Config,
 }
@@ -134,8 +140,14 @@ impl Measurement {
             area,
             phases: machine.phases().chunks(1).map(|phase| record(Some(phase[0].name), phase)).collect(),
             explanation,
+            code: None,
             machine: config.clone(),
         }
+    }
+
+    /// Adds the costs of the code that has these `profiles`, if the observers were on.
+    pub(super) fn with_code(self, profiles: &[Profile], finder: &SourceFinder) -> Self {
+        Self { code: self.explanation.as_ref().map(|seen| CodeCosts::of(profiles, seen, finder)), ..self }
     }
 
     /// The latency of the phase named `name`.

@@ -3,6 +3,7 @@
 //! [`simulate`], [`exec`] and [`replay`] do the same for a machine and inputs that are already in memory.
 
 pub(crate) mod accuracy;
+mod code;
 mod exec;
 mod input;
 mod job;
@@ -13,9 +14,11 @@ mod record;
 mod replay;
 mod run;
 mod scoring;
+mod sources;
 pub mod validation;
 
 pub use accuracy::{Difference, Score, Sizes, Spread};
+pub use code::{CodeCost, CodeCosts, FunctionCost, LineCost};
 pub use exec::{Execution, exec};
 pub use input::{CloudFacts, Input};
 pub use job::{Job, ProgramJob, SamplingJob, TraceJob, Work};
@@ -26,6 +29,7 @@ pub use record::Run;
 pub use replay::{Replay, replay, replay_in_radix};
 pub use run::{DeeperLevel, PatchFacts, SamplingRun, simulate, simulate_with};
 pub use scoring::{Exam, Judge};
+pub use sources::SourceFile;
 
 /// The types inside records, for `report`, which knows no other module.
 pub(crate) mod parts {

@@ -61,13 +61,13 @@ fn the_heading_says_what_the_latency_includes() {
 }
 
 #[test]
-fn the_size_that_is_said_to_end_capacity_misses_ends_them() {
+fn the_farthest_reuse_distance_is_that_of_the_whole_loop() {
     let scratch = Scratch::new();
     // Just past a size that three digits would round down to, in each range of them.
     for lines in [16, 17, 161, 2048, 2049, 16_385] {
         scratch.write("loop", (0..2 * lines).map(|n| format!("r {:x} 4\n", n % lines * 64)).collect::<String>());
         let text = scratch.output("replay loop --set l1.banks=1 --set l1.bank_size=256 --explain");
-        let advice: Vec<_> = text.split(" to end them").next().unwrap().rsplit(' ').take(2).collect();
+        let advice: Vec<_> = text.split(" for the farthest").next().unwrap().rsplit(' ').take(2).collect();
         let said = advice[1].parse::<f64>().unwrap() * if advice[0] == "MiB" { 1024.0 * 1024.0 } else { 1024.0 };
         assert!((1.0..1.011).contains(&(said / f64::from(64 * lines))), "{advice:?} for {lines} lines");
     }

@@ -68,7 +68,7 @@ fn patches_are_measured_and_written_level_by_level() {
 }
 
 #[test]
-fn an_explanation_names_the_bottleneck_and_what_makes_no_difference() {
+fn an_explanation_names_the_bottleneck_and_predicts_nothing() {
     let explain =
         |job: &str| Scratch::new().output(&format!("run --hw gem5-simple --samples 64 --sampler fps --explain {job}"));
     for (job, sentences) in [
@@ -83,6 +83,8 @@ fn an_explanation_names_the_bottleneck_and_what_makes_no_difference() {
     ] {
         let text = explain(job);
         assert!(sentences.iter().all(|words| text.contains(words)), "{text} lacks one of {sentences:?}");
+        let mut findings = text.lines().filter(|line| line.starts_with("- "));
+        assert!(findings.all(|line| ["would", "could", "help", "difference"].iter().all(|word| !line.contains(word))));
     }
 }
 

@@ -18,7 +18,7 @@ impl Process {
     pub(in crate::process) fn start_main_thread(&mut self) -> Result<()> {
         let stack = self.linux.layout.stack.clone();
         self.memory.map(stack.clone(), Protection::READ_WRITE);
-        self.arrays.insert(Allocation { name: "stack", addresses: stack.clone(), first: 0, element_size: 1 });
+        self.arrays.insert(Allocation::of_bytes("stack", stack.clone()));
 
         // The program's folder is left out of its name, so that where it lies does not move its stack.
         let name = format!("./{}", self.file_name());

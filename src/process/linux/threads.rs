@@ -4,7 +4,7 @@ use super::errno::{Errno, Reply};
 use super::stop;
 use crate::process::thread::Futex;
 use crate::process::{Pause, Process, State, Thread};
-use crate::program::{CoreId, Mode, NEVER};
+use crate::program::{Allocation, CoreId, Mode, NEVER};
 use crate::riscv::{A0, SP, TP};
 
 const ALL_BITS: u32 = u32::MAX;
@@ -59,11 +59,23 @@ impl Process {
         {
             self.memory.store(address, 4, child.id.into())?;
         }
+        self.name_stack(stack);
         self.threads[free] = child;
         self.wakes.push(free);
         self.linux.most_threads = self.linux.most_threads.max(free + 1);
         self.executors.expect_threads();
         Ok(self.linux.last_thread_id.into())
+    }
+
+    /// A thread's stack is the allocation that its first `pointer` lies in, or else the mapping up to there.
+    fn name_stack(&mut self, pointer: u64) {
+        if self.names_all_data {
+            let top = pointer.wrapping_sub(1);
+            let mapping = || Some(self.memory.mappings().find(|mapping| mapping.contains(&top))?.start..pointer);
+            if let Some(addresses) = self.arrays.find(top).map(|found| found.addresses.clone()).or_else(mapping) {
+                self.arrays.insert(Allocation::of_bytes("stack", addresses));
+            }
+        }
     }
 
     fn too_many_threads(&self) -> String {

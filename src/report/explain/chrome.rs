@@ -12,7 +12,7 @@ pub fn trace(subjects: &[Subject]) -> Vec<u8> {
     format!("{{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{}\n]}}\n", lines.join(",\n")).into_bytes()
 }
 
-fn events(Subject { name, cost, seen }: &Subject, pid: usize) -> Vec<Value> {
+fn events(Subject { name, cost, seen, cores }: &Subject, pid: usize) -> Vec<Value> {
     // Whole nanoseconds, which is what Perfetto keeps: rounding there would make neighbours overlap.
     let nanoseconds = |cycle: Cycle| cycle * 1000 / cost.machine.clock_mhz as u64;
     let span = |tid: usize, name: &str, start: Cycle, cycles: Cycle, args: Value| {
@@ -27,7 +27,7 @@ fn events(Subject { name, cost, seen }: &Subject, pid: usize) -> Vec<Value> {
         events.push(span(1, phase.name.unwrap_or_default(), start, phase.counts.cycles, json!({})));
         start += phase.counts.cycles;
     }
-    for core in 0..cost.total.core_stalls.len() {
+    for &core in cores {
         events.push(label("thread_name", core + 2, &cost.name_of(core)));
         let slices: Vec<_> =
             seen.timeline.slices(core).map(|(cycles, stalls)| (cycles.start, stalls, main_cause(stalls))).collect();

@@ -42,7 +42,7 @@ impl Subject<'_> {
         vec![
             self.phase_stacks().figure(caption("stalls-by-phase", "Stalls by phase")),
             self.miss_ratio_curve().figure(caption("miss-ratio", "Miss ratio against L1 capacity")),
-            heat("tile", machine.l1.banks, &self.seen.l1.bank_loads).figure(caption("l1-banks", "Load on L1's banks")),
+            heat("tile", machine.l1.banks, self.l1_bank_loads()).figure(caption("l1-banks", "Load on L1's banks")),
             heat("L2", machine.l2.banks_per_cache(), &self.seen.l2.bank_loads)
                 .figure(caption("l2-banks", "Load on L2's banks")),
             self.core_stacks().figure(caption("stalls-by-core", "Stalls by core")),

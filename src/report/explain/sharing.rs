@@ -1,6 +1,6 @@
 //! What an explanation says of coherent L1s.
 
-use super::Subject;
+use super::{Subject, shortened};
 use crate::report::numbers::{count, percent};
 use crate::report::table::Table;
 use crate::study::parts::Mode;
@@ -29,7 +29,7 @@ impl Subject<'_> {
         let (mut lines, all) = (Table::default(), &self.seen.shared_lines);
         let rows = &all[..all.len().min(MOST_LINES_LISTED)];
         lines.column("shared line", rows, |line| format!("{:#x}", line.address));
-        lines.column("array", rows, |line| line.array.into());
+        lines.column("array", rows, |line| shortened(line.array));
         lines.column("L1s", rows, |line| count(line.caches));
         lines.column("true sharing", rows, |line| count(line.true_sharing));
         lines.column("false sharing", rows, |line| count(line.false_sharing));
@@ -51,7 +51,7 @@ impl Subject<'_> {
                 share(totals.true_sharing),
                 share(totals.false_sharing),
                 worst.address,
-                worst.array
+                shortened(worst.array)
             )
         })
     }

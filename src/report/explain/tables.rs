@@ -1,6 +1,6 @@
 //! The tables of an explanation.
 
-use super::{Subject, cause_name};
+use super::{Subject, cause_name, shortened};
 use crate::report::numbers::{bytes, count, energy, percent, rounded};
 use crate::report::table::Table;
 use crate::study::parts::{ArrayCounts, ArrayRecord, Cause, Estimate, Stalls};
@@ -19,20 +19,24 @@ pub fn stalls(heading: &str, rows: &[(String, Stalls)]) -> Table {
 
 impl Subject<'_> {
     pub fn stalls_by_phase(&self) -> Vec<(String, Stalls)> {
-        let kinds = self
-            .cost
-            .phases
-            .iter()
-            .flat_map(|phase| [(phase, "GPEs", phase.gpe_stalls), (phase, "LCPs", phase.lcp_stalls)]);
-        kinds.map(|(phase, cores, stalls)| (format!("{}, {cores}", phase.name.unwrap_or_default()), stalls)).collect()
+        let ((gpes, lcps), mut rows) = (self.gpes_and_lcps(), Vec::new());
+        for phase in &self.cost.phases {
+            for (kind, cores) in [("GPEs", gpes), ("LCPs", lcps)].into_iter().filter(|(_, cores)| !cores.is_empty()) {
+                let stalls = cores.iter().map(|&core| &phase.core_stalls[core]).sum();
+                rows.push((format!("{}, {kind}", phase.name.unwrap_or_default()), stalls));
+            }
+        }
+        rows
     }
 
     /// Evenly spread GPEs and LCPs, `most` of them or fewer, by number.
     pub fn some_cores(&self, most: usize) -> Vec<usize> {
-        let (gpes, cores) = (self.cost.gpes, self.cost.total.core_stalls.len());
-        let step = |count: usize, most: usize| if cores <= most { 1 } else { count.div_ceil(most) };
-        let lcps: Vec<_> = (gpes..cores).step_by(step(cores - gpes, most / 8)).collect();
-        (0..gpes).step_by(step(gpes, most - most / 8)).chain(lcps).collect()
+        if self.cores.len() <= most {
+            return self.cores.clone();
+        }
+        let (gpes, lcps) = self.gpes_and_lcps();
+        let shares = [(gpes, most - most / 8), (lcps, most / 8)].into_iter();
+        shares.flat_map(|(cores, most)| cores.iter().step_by(cores.len().div_ceil(most).max(1))).copied().collect()
     }
 
     pub fn stalls_by_core(&self, most: usize) -> Vec<(String, Stalls)> {
@@ -42,12 +46,23 @@ impl Subject<'_> {
             .collect()
     }
 
-    pub fn arrays(&self, level: &str, counts: fn(&ArrayRecord) -> ArrayCounts) -> Table {
-        let arrays = self.seen.arrays.iter().map(|array| (array.name, array.bytes, counts(array)));
+    /// The `most` arrays that miss most often.
+    pub fn arrays(&self, level: &str, most: usize, counts: fn(&ArrayRecord) -> ArrayCounts) -> Table {
         let size = self.seen.arrays.iter().map(|array| array.bytes).sum();
-        let rows: Vec<_> = arrays.filter(|_| size > 0).chain([("all", size, self.totals(counts))]).collect();
+        let arrays = self.seen.arrays.iter().map(|array| (shortened(array.name), array.bytes, counts(array)));
+        let mut rows: Vec<_> = arrays.filter(|row| size > 0 && row.2.accesses() > 0).collect();
+        rows.sort_by_key(|row| std::cmp::Reverse((row.2.misses(), row.2.accesses())));
+        if rows.len() > most {
+            let mut others = (format!("{} more", count(rows.len() - most)), 0, ArrayCounts::default());
+            for (_, bytes, counts) in rows.drain(most..) {
+                others.1 += bytes;
+                others.2 += counts;
+            }
+            rows.push(others);
+        }
+        rows.push(("all".into(), size, self.totals(counts)));
         let mut table = Table::default();
-        table.column(format!("array, at {level}"), &rows, |row| row.0.into());
+        table.column(format!("array, at {level}"), &rows, |row| row.0.clone());
         table.column("size", &rows, |row| if row.1 > 0 { bytes(row.1 as usize) } else { "-".into() });
         table.column("accesses", &rows, |row| count(row.2.accesses()));
         table.column("hits", &rows, |row| count(row.2.hits));
@@ -99,7 +114,7 @@ impl Subject<'_> {
 
     pub fn bank_loads(&self) -> Table {
         let (mut table, rows) =
-            (Table::default(), [("L1", &self.seen.l1.bank_loads), ("L2", &self.seen.l2.bank_loads)]);
+            (Table::default(), [("L1", self.l1_bank_loads()), ("L2", &self.seen.l2.bank_loads[..])]);
         table.column("load of a bank", &rows, |(name, _)| name.to_string());
         table.column("banks", &rows, |(_, loads)| count(loads.len()));
         table.column("least", &rows, |(_, loads)| count(*loads.iter().min().unwrap_or(&0)));

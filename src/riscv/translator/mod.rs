@@ -68,7 +68,8 @@ impl Translator {
         when: Translation,
     ) -> Option<Vec<BlockId>> {
         let fits = |id: BlockId| {
-            !blocks[id as usize].is_special && (when == Translation::Always || runs[id as usize] >= WARM_RUNS)
+            let block = &blocks[id as usize];
+            !block.is_special && !block.is_watched && (when == Translation::Always || runs[id as usize] >= WARM_RUNS)
         };
         let (mut region, mut size, mut visited) = (vec![root], blocks[root as usize].instructions.len(), 0);
         while let Some(&id) = region.get(visited) {
