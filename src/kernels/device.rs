@@ -203,6 +203,9 @@ impl Device<'_> {
         let entry = BUILT_IN.symbol(&format!("tilesim_{kernel}")).expect("kernels/src/main.rs lists every kernel");
         let arguments = self.upload("arguments", arguments)?;
         let mut process = self.process.take().expect("an array has been placed");
+        let (start, bytes) = BUILT_IN.section(".rodata").expect("the kernels have constants");
+        let addresses = start..start + bytes.len() as u64;
+        process.name_array(Allocation { name: "constants", addresses, first: 0, element_size: 1 });
         let result = self.call(&mut process, entry, arguments.address);
         self.process = Some(process);
         result

@@ -135,7 +135,7 @@ fn the_commands_of_lab_1_agree_with_the_key() {
         student.assert_answers("cycles with 16KiB over those with 128KiB", slowdown);
 
         let lines = bytes / student.line_size;
-        assert!((lines..=lines + 3.0).contains(&student.figure("compulsory misses")));
+        assert!((lines..=lines + 1024.0 / student.line_size).contains(&student.figure("compulsory misses")));
         assert!((0.0..=32.0).contains(&(figure(knee) - bytes / 1024.0)));
         assert!((student.figure("misses with 16KiB") / (15.25 * lines) - 1.0).abs() < 0.02);
 

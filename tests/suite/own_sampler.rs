@@ -153,7 +153,7 @@ fn wrong_picks_and_faults_are_refused_by_name() {
         TILESIM_PARAMETER(int, fault, 0, -1, 5);
         TILESIM_PARAMETER(float, step, 1, 0, 2.5);
         void tilesim_gpe(const tilesim_job *job) {
-            if (fault == 5) job->picks[tilesim_core()] = 0;
+            if (fault == 5) job->picks[tilesim_core() % job->samples] = 0;
             if (tilesim_core() > 0) return;
             for (size_t n = 0; n < job->samples - (fault == 1); n++) job->picks[n] = n * step;
             if (fault == 2) job->picks[5] = 3;

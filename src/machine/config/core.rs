@@ -13,7 +13,7 @@ keys! {
         model: CoreModel = "pipelined", CoreModel::NAMES, ASSUMED, "A simple core waits for each access, and has no other hazard.";
         instruction_cycles: Cycle = 1, 1..=MOST_CYCLES, GEM5, "From one instruction to the next.";
         split_fetch_cycles: Cycle = 1, 0..=DEEPEST, GEM5, "Simple: added by an instruction that lies across a 4-byte boundary.";
-        spill_latency: Cycle = 3, 0..=MOST_CYCLES, GEM5, "Simple: added by an access to the stack, which lies outside the caches.";
+        spill_latency: Cycle = 3, 0..=MOST_CYCLES, GEM5, "Simple: added by a stack access in a trace of version 1, which has no address.";
         float_latency: Cycle = 2, 1..=DEEPEST, FITTED, "Pipelined: from a float instruction to one that uses its result.";
         multiply_latency: Cycle = 3, 1..=DEEPEST, GEM5, "Pipelined: the same for an integer multiplication.";
         divide_latency: Cycle = 12, 1..=DEEPEST, ASSUMED, "Pipelined: the same for a float division.";

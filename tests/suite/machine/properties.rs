@@ -52,6 +52,8 @@ fn traffic_and_cycles_add_up_for_kernels() {
     });
 }
 
+const OLD_TRACE: &str = "traces/fps.trace.gz";
+
 #[test]
 fn every_key_changes_some_result() {
     let input = Input::load(&Source::default(), Some(1500), &Default::default()).unwrap();
@@ -70,8 +72,12 @@ fn every_key_changes_some_result() {
         })
     };
     let usual = results("");
-    // Only compressed code meets this key, and the tests of programs have some.
-    for key in Config::keys().into_iter().filter(|key| key != "core.split_fetch_cycles") {
+    let replayed =
+        |keys| tilesim::study::replay(&config("gem5-simple", keys), &[OLD_TRACE.into()], false, &()).unwrap();
+    assert!(replayed("").cost.total.counts.cycles < replayed("core.spill_latency=9").cost.total.counts.cycles);
+    // Only compressed code meets the first key, and the tests of programs have some. Only old traces meet the second.
+    let is_met = |key: &String| !["core.split_fetch_cycles", "core.spill_latency"].contains(&key.as_str());
+    for key in Config::keys().into_iter().filter(is_met) {
         let name = key.rsplit('.').next().unwrap();
         let value = match name {
             "model" => "simple",
@@ -88,7 +94,6 @@ fn every_key_changes_some_result() {
             _ => "9",
         };
         let (before, after) = match name {
-            "spill_latency" => (results("core.model=simple"), results("core.model=simple core.spill_latency=9")),
             "snoop_pj" | "snoop_filter_um2" => {
                 (results("l1.mode=coherent"), results(&format!("l1.mode=coherent {key}=9")))
             }
