@@ -80,6 +80,7 @@ fn every_key_changes_some_result() {
     for key in Config::keys().into_iter().filter(is_met) {
         let name = key.rsplit('.').next().unwrap();
         let value = match name {
+            "model" if key == "memory.model" => "hbm",
             "model" => "simple",
             "mode" => "private",
             "mapping" => "xor",
