@@ -35,6 +35,7 @@ use crate::program::{Cycle, Mode};
 pub const MOST_GPES: usize = 4096;
 /// The line that the keys and the table of banks give their figures for.
 pub const USUAL_LINE_SIZE: usize = 64;
+const MOST_DRAM_CHANNELS: usize = 4096;
 const MOST_CYCLES: Cycle = 100_000;
 
 keys! {
@@ -162,6 +163,10 @@ impl Config {
         for cache in [&mut config.l1, &mut config.l2] {
             cache.fill_in(&overrides, clock_mhz, config.area.port_growth);
             cache.check_shape(&overrides)?;
+        }
+        if config.memory.dram().is_some() && config.memory.channels > MOST_DRAM_CHANNELS {
+            let error = mistake!("DRAM may have {MOST_DRAM_CHANNELS} channels at most, not {}", config.memory.channels);
+            return Err(overrides.blame(&["memory.model", "memory.channels"], error));
         }
         for file in config.memory.dram().iter().flat_map(|standard| &standard.files) {
             Arc::make_mut(&mut config.overrides).files.push(file.clone());

@@ -5,12 +5,12 @@ use super::Picoseconds;
 /// A place in a channel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location {
+    /// Within the bank. It comes first because it most often tells two places apart.
+    pub row: u64,
     /// Devices that share the channel's buses, and refresh together.
     pub rank: u8,
     /// Within the rank. Bank `b` is in group `b % bank_groups`.
     pub bank: u8,
-    /// Within the bank.
-    pub row: u64,
 }
 
 /// A command, and its time.

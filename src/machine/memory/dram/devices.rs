@@ -1,10 +1,15 @@
 //! The ranks and banks of one channel: which rows are open, and when each command is next allowed.
 //!
-//! Nothing ticks. A command pushes back the times of those that must keep their distance from it.
+//! Nothing ticks. A command pushes back the times of those that must keep their distance from it, in its bank, its bank
+//! group and its rank. A command is allowed once all three allow it.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use super::{Command, CommandKind, Location, Picoseconds, Standard};
+
+/// No row has this number.
+const CLOSED: u64 = u64::MAX;
 
 pub struct Devices {
     standard: Arc<Standard>,
@@ -22,13 +27,14 @@ struct Rank {
     /// When each of the last four activations leaves the tFAW window, oldest first.
     window: [Picoseconds; 4],
     refreshed_at: Picoseconds,
+    activate_at: Picoseconds,
+    /// A read, and a write.
+    column_at: [Picoseconds; 2],
 }
 
-/// When each command is allowed in any of the group's banks.
 #[derive(Clone, Default)]
 struct BankGroup {
     activate_at: Picoseconds,
-    /// A read, and a write.
     column_at: [Picoseconds; 2],
 }
 
@@ -36,7 +42,7 @@ struct BankGroup {
 struct Bank {
     /// Its place in `groups`.
     group: usize,
-    open_row: Option<u64>,
+    open_row: u64,
     bursts_from_row: usize,
     activate_at: Picoseconds,
     column_at: [Picoseconds; 2],
@@ -57,7 +63,8 @@ pub enum RowState {
 impl Devices {
     pub fn new(standard: &Arc<Standard>) -> Self {
         let Standard { ranks, banks, bank_groups, .. } = **standard;
-        let bank = |n: usize| Bank { group: n / banks * bank_groups + n % bank_groups, ..Bank::default() };
+        let bank =
+            |n: usize| Bank { group: n / banks * bank_groups + n % bank_groups, open_row: CLOSED, ..Bank::default() };
         Self {
             standard: standard.clone(),
             ranks: vec![Rank::default(); ranks].into(),
@@ -72,11 +79,16 @@ impl Devices {
         usize::from(at.rank) * self.standard.banks + usize::from(at.bank)
     }
 
+    fn parts(&self, at: Location) -> (&Rank, &BankGroup, &Bank) {
+        let bank = &self.banks[self.index(at)];
+        (&self.ranks[usize::from(at.rank)], &self.groups[bank.group], bank)
+    }
+
     pub fn row_state(&self, at: Location) -> RowState {
         match self.banks[self.index(at)].open_row {
-            Some(row) if row == at.row => RowState::Hit,
-            Some(_) => RowState::Conflict,
-            None => RowState::Miss,
+            row if row == at.row => RowState::Hit,
+            CLOSED => RowState::Miss,
+            _ => RowState::Conflict,
         }
     }
 
@@ -92,17 +104,15 @@ impl Devices {
 
     /// When a read or a write is allowed, if its row is open.
     pub fn column_at(&self, at: Location, writes: bool) -> Picoseconds {
-        let bank = &self.banks[self.index(at)];
-        bank.column_at[usize::from(writes)].max(self.groups[bank.group].column_at[usize::from(writes)])
+        let ((rank, group, bank), kind) = (self.parts(at), usize::from(writes));
+        rank.column_at[kind].max(group.column_at[kind]).max(bank.column_at[kind])
     }
 
     /// When the bank could open a new row. If one is open, this goes only by the time to close it.
     pub fn activate_at(&self, at: Location, now: Picoseconds) -> Picoseconds {
-        let bank = &self.banks[self.index(at)];
-        match bank.open_row {
-            Some(_) => now.max(bank.precharge_at) + self.standard.t_rp,
-            None => now.max(bank.activate_at).max(self.groups[bank.group].activate_at),
-        }
+        let (rank, group, bank) = self.parts(at);
+        let if_closed = now.max(rank.activate_at).max(group.activate_at).max(bank.activate_at);
+        select_unpredictable(bank.open_row == CLOSED, if_closed, now.max(bank.precharge_at) + self.standard.t_rp)
     }
 }
 
@@ -121,15 +131,13 @@ impl Devices {
         bank.bursts_from_row += 1;
 
         let [same_group, same_rank, other_rank] = standard.column_gaps(writes);
-        let rank = standard.groups_of(at.rank);
-        for (n, group) in self.groups.iter_mut().enumerate() {
-            let [to_read, to_write] = match n {
-                _ if n == bank.group => same_group,
-                _ if rank.contains(&n) => same_rank,
-                _ => other_rank,
-            };
-            delay(&mut group.column_at[0], time + to_read);
-            delay(&mut group.column_at[1], time + to_write);
+        let delay_columns = |[read_at, write_at]: &mut [Picoseconds; 2], [to_read, to_write]: [Picoseconds; 2]| {
+            delay(read_at, time + to_read);
+            delay(write_at, time + to_write);
+        };
+        delay_columns(&mut self.groups[bank.group].column_at, same_group);
+        for (n, rank) in self.ranks.iter_mut().enumerate() {
+            delay_columns(&mut rank.column_at, select_unpredictable(n == usize::from(at.rank), same_rank, other_rank));
         }
         self.record(time, if writes { CommandKind::Write } else { CommandKind::Read }, at);
         time
@@ -138,15 +146,13 @@ impl Devices {
     fn activate(&mut self, at: Location, now: Picoseconds) {
         let (time, index) = (self.activate_at(at, now), self.index(at));
         let (standard, bank) = (&self.standard, &mut self.banks[index]);
-        (bank.open_row, bank.bursts_from_row) = (Some(at.row), 0);
+        (bank.open_row, bank.bursts_from_row) = (at.row, 0);
         bank.column_at = [time + standard.t_rcd, time + standard.t_rcd_wr];
         bank.precharge_at = time + standard.t_ras;
 
-        let window = &mut self.ranks[usize::from(at.rank)].window;
+        let Rank { window, activate_at, .. } = &mut self.ranks[usize::from(at.rank)];
         *window = [window[1], window[2], window[3], time + standard.t_faw];
-        for group in &mut self.groups[standard.groups_of(at.rank)] {
-            delay(&mut group.activate_at, window[0].max(time + standard.t_rrd));
-        }
+        delay(activate_at, window[0].max(time + standard.t_rrd));
         delay(&mut self.groups[bank.group].activate_at, time + standard.t_rrd_l);
         self.record(time, CommandKind::Activate, at);
     }
@@ -154,7 +160,8 @@ impl Devices {
     /// Closes the bank's row, if it has one open.
     pub fn precharge(&mut self, at: Location, now: Picoseconds) {
         let bank = &mut self.banks[self.index(at)];
-        if let Some(row) = bank.open_row.take() {
+        let row = std::mem::replace(&mut bank.open_row, CLOSED);
+        if row != CLOSED {
             let time = now.max(bank.precharge_at);
             delay(&mut bank.activate_at, time + self.standard.t_rp);
             self.record(time, CommandKind::Precharge, Location { row, ..at });
@@ -182,8 +189,8 @@ impl Devices {
             time = time.max(self.banks[self.index(at)].activate_at);
         }
         let end = time + self.standard.t_rfc;
-        self.ranks[usize::from(rank)].refreshed_at = end;
-        self.groups[self.standard.groups_of(rank)].iter_mut().for_each(|group| delay(&mut group.activate_at, end));
+        let Rank { refreshed_at, activate_at, .. } = &mut self.ranks[usize::from(rank)];
+        (*refreshed_at, *activate_at) = (end, end.max(*activate_at));
         self.record(time, CommandKind::Refresh, Location { rank, bank: 0, row: 0 });
     }
 

@@ -72,7 +72,7 @@ impl Dram {
     pub fn new(standard: &Arc<Standard>, clock_mhz: usize, line_size: usize) -> Self {
         Self {
             standard: standard.clone(),
-            clock: Clock { mhz: clock_mhz as u128 },
+            clock: Clock { mhz: clock_mhz as u64 },
             line_size: line_size as u64,
             bursts_per_line: line_size.div_ceil(standard.burst_size) as u64,
             devices: Devices::new(standard),

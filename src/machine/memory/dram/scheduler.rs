@@ -1,6 +1,8 @@
 //! Which burst goes next, and whether its row then stays open.
 
-use super::devices::{Devices, RowState};
+use std::hint::select_unpredictable;
+
+use super::devices::RowState;
 use super::{Burst, Dram, Location, PagePolicy, Picoseconds};
 
 impl Dram {
@@ -15,37 +17,45 @@ impl Dram {
     pub(super) fn choose(&self, queue: &[Burst], now: Picoseconds) -> Option<usize> {
         let (devices, writes) = (&self.devices, self.is_writing);
         let (bus_free_at, t_rcd) = (self.bus_free_at.max(now), self.standard.row_to_column(writes));
-        let (mut oldest_hit, mut soonest) = (None, None);
-        for (place, at) in ready(devices, queue, now) {
-            let is_hit = devices.row_state(at) == RowState::Hit;
-            let is_column_ready = devices.column_at(at, writes) <= bus_free_at;
-            if is_hit && is_column_ready {
-                return Some(place);
-            }
-            oldest_hit = oldest_hit.or(is_hit.then_some(place));
-            // All banks that would leave no gap on the bus are equally good.
-            let activate_at = devices.activate_at(at, now);
-            let is_seamless = is_column_ready && activate_at + t_rcd <= bus_free_at;
-            let candidate = (if is_seamless { 0 } else { activate_at }, is_hit, place);
-            if soonest.is_none_or(|soonest| candidate < soonest) {
-                soonest = Some(candidate);
+        let is_hit = |at| devices.row_state(at) == RowState::Hit;
+        let is_refreshing = |at| devices.refreshed_at(at) > now;
+
+        // A refreshing rank has no open row.
+        let mut oldest_hit = None;
+        for (place, burst) in queue.iter().enumerate() {
+            if is_hit(burst.location) {
+                if devices.column_at(burst.location, writes) <= bus_free_at {
+                    return Some(place);
+                }
+                oldest_hit = oldest_hit.or(Some(place));
             }
         }
-        let (activate_at, is_hit, place) = soonest?;
+
+        let mut soonest = (Picoseconds::MAX, None);
+        for (place, &Burst { location: at, .. }) in queue.iter().enumerate() {
+            if is_refreshing(at) {
+                continue;
+            }
+            let activate_at = devices.activate_at(at, now);
+            // All banks that would leave no gap on the bus are equally good.
+            if (activate_at + t_rcd).max(devices.column_at(at, writes)) <= bus_free_at {
+                return Some(place);
+            }
+            // In a tie, a burst that needs the activation goes before one that does not.
+            let key = activate_at + Picoseconds::from(is_hit(at));
+            soonest = select_unpredictable(key < soonest.0, (key, Some(place)), soonest);
+        }
+        let (activate_at, place) = (soonest.0, soonest.1?);
         let is_hidden = activate_at <= now.max(bus_free_at.saturating_sub(t_rcd));
-        if is_hidden && !is_hit { Some(place) } else { oldest_hit.or(Some(place)) }
+        if is_hidden && !is_hit(queue[place].location) { Some(place) } else { oldest_hit.or(Some(place)) }
     }
 
     /// Whether to close the row that a burst has just used, given the bursts that still wait in its queue.
     pub(super) fn should_close(&self, at: Location, queue: &[Burst]) -> bool {
-        let is_in_bank = |burst: &Burst| (burst.location.rank, burst.location.bank) == (at.rank, at.bank);
+        let is_in_bank = |burst: &Burst| (burst.location.rank == at.rank) & (burst.location.bank == at.bank);
         // The limit keeps a stream of hits from starving the other rows.
         self.devices.bursts_from_row(at) >= self.standard.bursts_per_activation
             || queue.iter().all(|burst| burst.location != at)
                 && (self.standard.page_policy == PagePolicy::CloseAdaptive || queue.iter().any(is_in_bank))
     }
-}
-
-fn ready(devices: &Devices, queue: &[Burst], now: Picoseconds) -> impl Iterator<Item = (usize, Location)> {
-    queue.iter().map(|burst| burst.location).enumerate().filter(move |&(_, at)| devices.refreshed_at(at) <= now)
 }

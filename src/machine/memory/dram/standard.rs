@@ -1,6 +1,5 @@
 //! A DRAM standard: a channel's shape, its timings and its controller's settings, and what follows from them.
 
-use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::{Serialize, Serializer};
@@ -124,10 +123,5 @@ impl Standard {
     /// With more than this, they go when no read waits.
     pub(super) fn write_low(&self) -> usize {
         self.write_queue * self.write_low_percent / 100
-    }
-
-    /// A rank's bank groups among those of the channel.
-    pub(super) fn groups_of(&self, rank: u8) -> Range<usize> {
-        usize::from(rank) * self.bank_groups..(usize::from(rank) + 1) * self.bank_groups
     }
 }

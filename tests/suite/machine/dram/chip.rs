@@ -101,6 +101,7 @@ fn a_bad_standard_is_refused_with_its_place_and_cause() {
         folder.assert_refused("preset transmuter --set memory.model=bad.toml", &[expected]);
     }
     folder.assert_refused("preset transmuter --set memory.model=ddr4", &["did you mean `ddr4-2400`?"]);
+    folder.assert_refused("preset transmuter-hbm --set memory.channels=5000", &["4096 channels at most"]);
     folder.assert_refused("preset transmuter --set memory.model=none.toml", &["cannot read none.toml"]);
 }
 
