@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::Executable;
-use crate::program::{BlockTimer, Cycle, Needs};
+use crate::program::{BlockTimer, Cycle, Needs, Site};
 use crate::riscv::{Executor, InstructionProfile, Settings};
 
 const MOST_SPARE: usize = 8;
@@ -75,6 +75,15 @@ impl Executors {
     pub fn expect_threads(&mut self) {
         if !self.settings.has_threads {
             self.restart(Settings { has_threads: true, ..self.settings });
+        }
+    }
+
+    /// From now on the load or the store at `site` waits for its turn, unless too many do already.
+    pub fn order_access_at(&mut self, site: Site) {
+        let mut settings = self.settings;
+        if let Some(free @ None) = settings.ordered.iter_mut().find(|known| known.is_none_or(|known| known == site)) {
+            *free = Some(site);
+            self.restart(settings);
         }
     }
 

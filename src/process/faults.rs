@@ -4,8 +4,8 @@ use super::executable::HOW_TO_BUILD;
 use super::thread::Futex;
 use super::{Process, State, Symbols};
 use crate::Error;
-use crate::program::{self, CoreId, Wait};
-use crate::riscv::{Fault, Op, PAGE, Protection, RA, SP, Special, follows_call, is_vector};
+use crate::program::{self, Class, CoreId, NEVER, Wait};
+use crate::riscv::{Fault, PAGE, Protection, RA, SP, follows_call, is_vector};
 
 /// How far up the stack to look for the user's code.
 const STACK_WORDS_SEARCHED: u64 = 2048;
@@ -107,16 +107,17 @@ impl Process {
         let symbols = Symbols::of(&executable);
         let line = |core: CoreId| {
             let wait = waits.binary_search_by_key(&core, |&(core, _)| core).ok().map(|found| waits[found].1);
-            let what = match (wait, self.threads[core].state) {
+            let what = match (wait.or(self.wait_of(core)), self.threads[core].state) {
                 (Some(wait), _) => format!("waits for {}", wait.describe(topology)),
                 (_, State::Free | State::Joining) => return None,
                 (_, State::Asleep { futex: Some(futex), .. }) => self.describe_futex(futex, &symbols),
-                (_, State::Asleep { .. }) => "sleeps for ever".into(),
+                (_, State::Asleep { deadline: NEVER, .. }) => "sleeps for ever".into(),
                 (_, State::Pending(instruction)) if instruction.access_size().is_some() => {
                     format!("spins on {}", name_of(self.threads[core].hart.address_of(&instruction), &symbols))
                 }
-                (_, State::Pending(instruction)) if matches!(instruction.op, Op::Special(Special::Tilesim(_))) => {
-                    "waits at a queue, the barrier or the synchronisation scratchpad".into()
+                (_, State::Pending(instruction)) if instruction.class() == Class::Sync => {
+                    let word = self.threads[core].hart.get(instruction.rs1);
+                    format!("spins on word {word} of the synchronisation scratchpad")
                 }
                 _ => "spins".into(),
             };

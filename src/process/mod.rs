@@ -12,6 +12,7 @@ mod launch;
 mod linux;
 mod options;
 mod private;
+mod polls;
 mod running;
 mod services;
 mod spinning;
@@ -30,6 +31,7 @@ pub use linux::FileRead;
 use linux::Linux;
 pub use options::{Limits, Options, Streams};
 pub use private::PrivateFolder;
+use polls::Polls;
 use spinning::Spinning;
 pub use symbols::{Location, Symbols};
 use thread::{State, Thread};
@@ -67,6 +69,7 @@ pub struct Process {
     /// The words in each queue. Timing sees to it that a push waits for room.
     queues: Vec<VecDeque<u32>>,
     sync_words: Vec<u32>,
+    polls: Polls,
     spinning: Spinning,
     launch: Option<Launch>,
     /// What is being timed, if anything.
@@ -122,8 +125,8 @@ impl Process {
         let mut memory = Memory::new(options.limits.memory);
         executable.load(&mut memory)?;
         let (translation, is_lockstep) = (options.translation, options.is_lockstep);
-        let settings =
-            Settings { translation, is_lockstep, tracks_flags: executable.features().reads_flags, has_threads: false };
+        let tracks_flags = executable.features().reads_flags;
+        let settings = Settings { translation, is_lockstep, tracks_flags, ..Settings::default() };
         Ok(Self {
             id: identity::next_id(),
             executors: Executors::new(executable, settings, memory.code_version),
@@ -141,6 +144,7 @@ impl Process {
             threads: Vec::new(),
             queues: Vec::new(),
             sync_words: Vec::new(),
+            polls: Polls::default(),
             spinning: Spinning::default(),
             launch: None,
             phase: None,
@@ -244,7 +248,7 @@ impl Process {
             match self.pause.take() {
                 Some(Pause::Phase(phase)) => self.phase = phase,
                 Some(Pause::Reconfigure(l1, l2)) => {
-                    timer.reconfigure(self.phase, l1, l2)?;
+                    timer.reconfigure(self.phase, l1, l2).map_err(|error| error.at(self.executable.name()))?;
                     self.threads.iter_mut().for_each(|thread| thread.scratchpad.clear());
                 }
                 Some(Pause::Exit(code)) => return Ok(Some(code)),

@@ -31,7 +31,7 @@ impl Process {
         let last = self.fill(core, chunk, heap).map_err(|trouble| self.stopped(core, trouble))?;
         chunk.push(last.at(Site::at(self.threads[core].hart.pc)));
         chunk.wakes.append(&mut self.wakes);
-        if self.spinning.has_lasted() && self.is_stuck() {
+        if self.is_stuck() {
             return Err(self.deadlock(&[]));
         }
         Ok(())
@@ -88,7 +88,8 @@ impl Process {
             }
             thread.hart.pc += u64::from(instruction.length);
         }
-        self.watch_for_spinning(core, chunk);
+        self.watch_for_polls(core, chunk);
+        self.watch_for_spinning(core, (given - fuel) as u64);
         self.instructions += (given - fuel) as u64;
         if self.instructions > self.options.limits.instructions { Err(Trouble::InstructionLimit) } else { Ok(()) }
     }
@@ -101,7 +102,10 @@ impl Process {
             Op::Special(Special::StoreConditional | Special::Amo(_)) => Some(access(Action::Atomic)),
             Op::Special(Special::LoadReserved) => Some(access(Action::Poll)),
             Op::Special(Special::Fence | Special::FenceI | Special::Ecall) => Some(Step::new(Action::Fence, 0)),
-            Op::Special(Special::ReadCycle | Special::ReadTime | Special::ReadInstret) => None,
+            Op::Special(Special::ReadCycle | Special::ReadTime | Special::ReadInstret) => {
+                self.spinning.note_progress();
+                None
+            }
             Op::Special(Special::Tilesim(service)) => return self.arrive_at_service(core, service, instruction),
             Op::Special(Special::Fact) => return Ok(self.tell_fact(core, instruction)),
             Op::Special(Special::Unfetchable) if hart.pc == RETURN_ADDRESS && self.launch.is_some() => None,
@@ -119,9 +123,7 @@ impl Process {
         let (nanoseconds, hart) = (self.nanoseconds(), &mut self.threads[core].hart);
         match instruction.op {
             Op::Special(Special::LoadReserved | Special::StoreConditional | Special::Amo(_)) => {
-                if hart.perform_atomic(instruction, &mut self.memory)? {
-                    self.spinning.note_progress();
-                }
+                hart.perform_atomic(instruction, &mut self.memory)?
             }
             Op::Special(Special::Fence) => {}
             Op::Special(Special::FenceI) => self.executors.forget_code(),

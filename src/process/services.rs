@@ -2,8 +2,8 @@
 
 use super::faults::Trouble;
 use super::running::Arrival;
-use super::{Pause, Process};
-use crate::program::{Action, Allocation, CoreId, Mode, Queue, Step, intern};
+use super::{Pause, Process, State, Thread};
+use crate::program::{Action, Allocation, Class, CoreId, Mode, Queue, Step, Wait, intern};
 use crate::riscv::{ADDRESS_SPACE, Instruction, Service};
 
 /// As `TILESIM_SYNC_WORDS`.
@@ -46,6 +46,7 @@ impl Process {
             Service::Push => {
                 let queue = self.queue_of(core, a, true)?;
                 self.queues[queue.0].push_back(b as u32);
+                self.spinning.note_progress();
                 done(Action::Push, queue.0 as u64)
             }
             Service::Pop => waits(Action::Pop, self.queue_of(core, a, false)?.0 as u64),
@@ -92,6 +93,7 @@ impl Process {
             Service::Pop => {
                 let queue = self.queue_of(core, a, false)?;
                 result = self.queues[queue.0].pop_front().expect("timing lets a pop end only after its push");
+                self.spinning.note_progress();
             }
             Service::SyncLoad | Service::SyncStore | Service::SyncAdd => {
                 self.sync_words.resize(self.sync_words.len().max(a as usize + 1), 0);
@@ -99,6 +101,8 @@ impl Process {
                 if service != Service::SyncLoad {
                     self.sync_words[a as usize] =
                         (b as u32).wrapping_add(if service == Service::SyncAdd { result } else { 0 });
+                }
+                if self.sync_words[a as usize] != result {
                     self.spinning.note_progress();
                 }
             }
@@ -111,6 +115,9 @@ impl Process {
                     [Mode::Shared, Mode::Private, Mode::Scratchpad, Mode::Coherent].get(number as usize).copied()
                 };
                 let (l1, l2) = mode(a).zip(mode(b)).ok_or("gives tilesim_set_modes a number that is no mode")?;
+                if l2 == Mode::Scratchpad {
+                    return Err("asks tilesim_set_modes for a scratchpad in L2, and only L1 can be one".into());
+                }
                 self.pause_for(Pause::Reconfigure(l1, l2));
             }
             Service::BeginRegion => {
@@ -129,6 +136,20 @@ impl Process {
         hart.set(instruction.rd, result as i32 as u64);
         hart.pc += u64::from(instruction.length);
         Ok(())
+    }
+
+    /// What `core` waits for, if it has come to a pop or to the barrier that another core must first come to.
+    pub(super) fn wait_of(&self, core: CoreId) -> Option<Wait> {
+        let is_at_barrier =
+            |thread: &Thread| matches!(thread.state, State::Pending(at) if at.class() == Class::Barrier);
+        match self.threads[core].state {
+            State::Pending(instruction) if instruction.class() == Class::Pop => {
+                let queue = self.queue_of(core, self.operands(core, &instruction)[0], false).ok()?;
+                self.queues[queue.0].is_empty().then_some(Wait::Word(queue))
+            }
+            _ => (is_at_barrier(&self.threads[core]) && !self.threads[self.topology.gpes..].iter().all(is_at_barrier))
+                .then_some(Wait::Barrier),
+        }
     }
 
     fn operands(&self, core: CoreId, instruction: &Instruction) -> [u64; 2] {

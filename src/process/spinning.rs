@@ -1,113 +1,106 @@
-//! Threads that wait by polling: when they see a store, and when they would wait for ever.
-
-use rustc_hash::FxHashMap;
+//! Finds threads that would spin for ever.
+//!
+//! A thread spins if it comes round to the same registers again and again. It may still be counting in memory, so a
+//! program is stuck only if its memory also comes round to what it was, while all its threads spin or wait.
 
 use super::{Process, State};
-use crate::program::{Action, Chunk, Class, CoreId, Cycle, NEVER};
-use crate::riscv::{Instruction, Op};
+use crate::program::{Class, CoreId, NEVER};
 
-/// After this many polls with no progress anywhere, we look whether any is still possible.
-const POLLS_UNTIL_CHECK: u64 = 1 << 18;
+/// After this many instructions with no progress anywhere, we look whether any is still possible.
+const INSTRUCTIONS_UNTIL_CHECK: u64 = 1 << 19;
+/// An instruction takes about as long as hashing this many bytes.
+const BYTES_PER_INSTRUCTION: u64 = 64;
 /// A thread that has come round to the same state this often is spinning.
 const ROUNDS_TO_SPIN: u64 = 16;
-/// Polled addresses are followed up to this many.
-const MOST_POLLED: usize = 1 << 16;
+/// How many states of a thread, and of memory, are remembered.
+const STATES: usize = 8;
 
 #[derive(Default)]
 pub struct Spinning {
-    /// By each word that has been polled: the earliest cycle at which its last store can have happened.
-    stored_at: FxHashMap<u64, Cycle>,
-    /// Rises whenever any thread does something new.
-    progress: u64,
-    polls_since_progress: u64,
+    /// Rises whenever any thread does something new, and at each look at memory.
+    epoch: u64,
+    /// Since the last progress or check.
+    instructions: u64,
+    /// Hashes of memory since the last progress.
+    memories: States,
     /// By core.
     histories: Vec<History>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct History {
-    /// Checksums of its registers at its last few stops.
-    states: [u64; 4],
-    /// How often it has stopped in one of those since the given progress.
-    rounds: (u64, u64),
+    /// Hashes of its registers at its last stops.
+    states: States,
+    /// How often it has stopped in one of those during `epoch`.
+    rounds: u64,
+    epoch: u64,
+}
+
+/// The last few hashes that were new.
+#[derive(Clone, Copy, Default)]
+struct States([u64; STATES]);
+
+impl States {
+    /// Says whether `state` is new.
+    fn insert(&mut self, state: u64) -> bool {
+        let is_new = !self.0.contains(&state);
+        if is_new {
+            self.0.copy_within(..STATES - 1, 1);
+            self.0[0] = state;
+        }
+        is_new
+    }
 }
 
 impl Spinning {
+    /// A thread has done or seen something that its registers and memory need not show.
     pub fn note_progress(&mut self) {
-        (self.progress, self.polls_since_progress) = (self.progress + 1, 0);
+        (self.epoch, self.instructions, self.memories) = (self.epoch + 1, 0, States::default());
     }
 
-    /// Whether it is time to look for a deadlock.
-    #[inline(always)]
-    pub fn has_lasted(&mut self) -> bool {
-        let is_due = self.polls_since_progress >= POLLS_UNTIL_CHECK;
-        self.polls_since_progress %= POLLS_UNTIL_CHECK;
-        is_due
-    }
-
-    pub fn is_spinning(&self, core: CoreId) -> bool {
-        self.histories
-            .get(core)
-            .is_some_and(|history| history.rounds.0 >= ROUNDS_TO_SPIN && history.rounds.1 == self.progress)
+    fn is_spinning(&self, core: CoreId) -> bool {
+        self.histories.get(core).is_some_and(|history| history.rounds >= ROUNDS_TO_SPIN && history.epoch == self.epoch)
     }
 }
 
 impl Process {
-    /// Looks at a chunk that `core` has just filled.
-    pub(super) fn watch_for_spinning(&mut self, core: CoreId, chunk: &Chunk) {
-        const LONGEST_ROUND: usize = 16;
-        let (spinning, thread) = (&mut self.spinning, &self.threads[core]);
-        if !spinning.stored_at.is_empty() {
-            let mut cycle = self.now;
-            for step in &chunk.steps {
-                cycle += step.delay();
-                if step.action_number() == Action::Store as usize {
-                    spinning.stored_at.entry(step.operand & !3).and_modify(|stored_at| *stored_at = cycle);
-                }
-            }
-        }
-
-        let may_spin = matches!(thread.state, State::Pending(_))
-            && chunk.steps.len() <= LONGEST_ROUND
-            && chunk
-                .steps
-                .iter()
-                .all(|step| !matches!(step.action(), Action::Store | Action::Push | Action::Pop | Action::Barrier));
-        if !may_spin {
+    /// Looks at `core`, which has just run that many `instructions`.
+    pub(super) fn watch_for_spinning(&mut self, core: CoreId, instructions: u64) {
+        let spinning = &mut self.spinning;
+        spinning.histories.resize(self.threads.len(), History::default());
+        let history = &mut spinning.histories[core];
+        if history.states.insert(self.threads[core].hart.checksum()) {
             return spinning.note_progress();
         }
-        spinning.histories.resize(self.threads.len(), History::default());
-        let (history, state) = (&mut spinning.histories[core], thread.hart.checksum());
-        if history.states.contains(&state) {
-            let (rounds, since) = history.rounds;
-            history.rounds = (if since == spinning.progress { rounds + 1 } else { 1 }, spinning.progress);
-            spinning.polls_since_progress += 1;
-        } else {
-            history.states = [state, history.states[0], history.states[1], history.states[2]];
-            spinning.note_progress();
-        }
+        history.rounds = if history.epoch == spinning.epoch { history.rounds + 1 } else { 1 };
+        history.epoch = spinning.epoch;
+        spinning.instructions += instructions;
     }
 
-    /// A plain store is made as soon as its core has run ahead to it. This is how much longer a poll must go on so as
-    /// not to see it before its time.
-    pub(super) fn cycles_too_early(&mut self, core: CoreId, instruction: &Instruction) -> Cycle {
-        let is_poll = instruction.class() == Class::Load
-            && !matches!(instruction.op, Op::Special(_))
-            && !self.options.is_lockstep;
-        let stored_at = &mut self.spinning.stored_at;
-        if !is_poll || stored_at.len() >= MOST_POLLED {
-            return 0;
-        }
-        stored_at.entry(self.threads[core].hart.address_of(instruction) & !3).or_default().saturating_sub(self.now)
+    /// Whether the program will never get any further. It takes a while to say so.
+    #[inline(always)]
+    pub(super) fn is_stuck(&mut self) -> bool {
+        let interval = INSTRUCTIONS_UNTIL_CHECK + self.memory.frames().len() as u64 / BYTES_PER_INSTRUCTION;
+        self.spinning.instructions >= interval && self.repeats_itself()
     }
 
-    /// Whether every thread spins, or waits for one that does.
-    pub(super) fn is_stuck(&self) -> bool {
-        self.threads.iter().enumerate().all(|(core, thread)| match thread.state {
-            State::Free | State::Joining => true,
-            State::Asleep { deadline, .. } => deadline == NEVER,
-            State::Pending(instruction) if matches!(instruction.class(), Class::Pop | Class::Barrier) => true,
+    #[cold]
+    fn repeats_itself(&mut self) -> bool {
+        self.spinning.instructions = 0;
+        if !(0..self.threads.len()).all(|core| self.spins_or_waits(core)) {
+            return false;
+        }
+        self.spinning.epoch += 1;
+        !self.spinning.memories.insert(twox_hash::XxHash64::oneshot(0, self.memory.frames()))
+    }
+
+    fn spins_or_waits(&self, core: CoreId) -> bool {
+        match self.threads[core].state {
+            State::Free | State::Joining | State::Asleep { deadline: NEVER, .. } => true,
+            State::Pending(instruction) if matches!(instruction.class(), Class::Pop | Class::Barrier) => {
+                self.wait_of(core).is_some()
+            }
             _ => self.spinning.is_spinning(core),
-        })
+        }
     }
 }

@@ -5,10 +5,10 @@ use super::instruction::{Amo, Instruction, Op, Special};
 use super::{Fault, Hart, Memory};
 
 impl Hart {
-    /// Performs a load-reserved, a store-conditional or an atomic memory operation. Says whether memory changed.
+    /// Performs a load-reserved, a store-conditional or an atomic memory operation.
     ///
     /// A reservation holds for as long as its word has the same value.
-    pub fn perform_atomic(&mut self, instruction: &Instruction, memory: &mut Memory) -> Result<bool, Fault> {
+    pub fn perform_atomic(&mut self, instruction: &Instruction, memory: &mut Memory) -> Result<(), Fault> {
         let (address, bytes) = (self.get(instruction.rs1), 4 << u8::from(instruction.is_double));
         if address % u64::from(bytes) != 0 {
             return Err(Fault::MisalignedAtomic(address));
@@ -29,7 +29,7 @@ impl Hart {
         };
         new.map_or(Ok(()), |new| memory.store(address, bytes, new))?;
         self.set(instruction.rd, result);
-        Ok(new.is_some_and(|new| new != old))
+        Ok(())
     }
 }
 

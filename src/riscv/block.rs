@@ -136,8 +136,8 @@ impl Block {
 fn needs_its_turn(memory: &mut Memory, pc: u64, instruction: &Instruction, settings: Settings) -> bool {
     match instruction.class() {
         _ if matches!(instruction.op, Op::Special(_)) => true,
-        Class::Load => settings.is_lockstep || settings.has_threads && is_poll(memory, pc, instruction),
-        Class::Store => settings.is_lockstep,
+        Class::Load | Class::Store if settings.is_lockstep || settings.ordered.contains(&Some(Site::at(pc))) => true,
+        Class::Load => settings.has_threads && is_poll(memory, pc, instruction),
         _ => false,
     }
 }

@@ -6,7 +6,7 @@ use super::block::{Block, BlockId, Timed};
 use super::interpreter::Interpreter;
 use super::translator::{Resume, Translator};
 use super::{Fault, Hart, Instruction, Memory};
-use crate::program::{BlockTimer, Chunk, Cycle, Executed, Needs, PipelineState};
+use crate::program::{BlockTimer, Chunk, Cycle, Executed, Needs, PipelineState, Site};
 
 /// With more blocks than this, all are forgotten.
 const MOST_BLOCKS: usize = 1 << 20;
@@ -14,7 +14,7 @@ const MOST_BLOCKS: usize = 1 << 20;
 const MOST_SUCCESSORS: usize = 6;
 
 /// How code is run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     pub translation: Translation,
     /// Float exceptions accrue. That is slower, and only matters to a program that reads them.
@@ -23,6 +23,8 @@ pub struct Settings {
     pub has_threads: bool,
     /// Every load and store is left to the caller.
     pub is_lockstep: bool,
+    /// So are those at these sites, through which threads have been seen to wait for each other.
+    pub ordered: [Option<Site>; 32],
 }
 
 /// Which code is translated to the host's. That changes its speed and nothing else.

@@ -1,6 +1,10 @@
 //! A hardware thread: the state that a program sees of its core.
 
-use super::instruction::{Instruction, Register, ZERO};
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::instruction::{FRM, Instruction, Register, ZERO};
 use crate::program::PipelineState;
 
 /// There is a register for any `u8`, so that no index needs a check.
@@ -54,8 +58,8 @@ impl Hart {
         self.get(instruction.rs1).wrapping_add(instruction.offset())
     }
 
-    /// Differs, almost always, between two states of the integer registers.
+    /// Differs, almost always, between two states of the registers.
     pub fn checksum(&self) -> u64 {
-        self.registers[..32].iter().fold(self.pc, |sum, &value| sum.rotate_left(5).wrapping_add(value))
+        FxBuildHasher.hash_one((self.pc, &self.registers[..=FRM.into()]))
     }
 }

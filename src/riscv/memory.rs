@@ -102,6 +102,11 @@ impl Memory {
         bytes.take_while(|byte| *byte != Ok(0)).collect()
     }
 
+    /// The contents of all pages that it has touched, in no useful order.
+    pub fn frames(&self) -> &[u8] {
+        &self.frames
+    }
+
     /// Two bytes of code.
     pub fn fetch(&mut self, address: u64) -> Option<u32> {
         let mut half = [0; 2];

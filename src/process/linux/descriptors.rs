@@ -19,6 +19,7 @@ pub const MOST_OPEN: usize = 1024;
 pub const ACCESS_MODE: u64 = 3;
 pub const READ_ONLY: u64 = 0;
 pub const WRITE_ONLY: u64 = 1;
+const APPENDS: u64 = 0o2000;
 
 pub enum Stream {
     HostInput,
@@ -27,8 +28,8 @@ pub enum Stream {
     /// Input that is known beforehand.
     Bytes(Cursor<Vec<u8>>),
     File(File),
-    /// Its path, and the entries that have not been listed, each with whether it is a folder, the last first.
-    Folder(PathBuf, Vec<(String, bool)>),
+    /// Each entry with whether it is a folder, and how many have been listed.
+    Folder { entries: Vec<(String, bool)>, listed: usize },
     Null,
     Zeros,
     Random(Pcg64Mcg),
@@ -38,6 +39,7 @@ pub struct OpenFile {
     pub stream: Stream,
     /// As given to `open`.
     pub flags: u64,
+    pub path: PathBuf,
 }
 
 pub struct Descriptors {
@@ -52,9 +54,13 @@ impl Descriptors {
     pub fn new(streams: &Streams, most_bytes: u64) -> Self {
         let input =
             if streams.inherits_input { Stream::HostInput } else { Stream::Bytes(Cursor::new(streams.input.clone())) };
-        let standard = [(input, READ_ONLY), (Stream::Output(0), WRITE_ONLY), (Stream::Output(1), WRITE_ONLY)];
+        let standard = [
+            OpenFile { stream: input, flags: READ_ONLY, path: "/dev/stdin".into() },
+            OpenFile { stream: Stream::Output(0), flags: WRITE_ONLY, path: "/dev/stdout".into() },
+            OpenFile { stream: Stream::Output(1), flags: WRITE_ONLY, path: "/dev/stderr".into() },
+        ];
         Self {
-            open: standard.map(|(stream, flags)| Some(Rc::new(RefCell::new(OpenFile { stream, flags })))).into(),
+            open: standard.map(|file| Some(Rc::new(RefCell::new(file)))).into(),
             captured: [streams.inherits_output, streams.inherits_errors].map(|inherits| (!inherits).then(Vec::new)),
             bytes_written: 0,
             most_bytes,
@@ -90,22 +96,26 @@ impl Descriptors {
         self.add_from(file, new as u32 as usize)
     }
 
-    /// `fcntl`. Locks, and flags that are set later, change nothing.
+    /// `fcntl`. Locks change nothing.
     pub fn control(&mut self, descriptor: u64, command: u64, argument: u64) -> Reply {
         const DUPLICATE: [u64; 2] = [0, 1030];
         const GET_FLAGS: u64 = 3;
-        let flags = self.get(descriptor)?.borrow().flags;
+        const SET_FLAGS: u64 = 4;
         if DUPLICATE.contains(&command) {
-            self.duplicate(descriptor, argument)
-        } else {
-            Ok(if command == GET_FLAGS { flags } else { 0 })
+            return self.duplicate(descriptor, argument);
         }
+        let file = self.get(descriptor)?;
+        let flags = &mut file.borrow_mut().flags;
+        if command == SET_FLAGS {
+            *flags = *flags & !APPENDS | argument & APPENDS;
+        }
+        Ok(if command == GET_FLAGS { *flags } else { 0 })
     }
 
     /// Fills `buffer` unless the input ends, so that how a pipe delivers it changes nothing. A terminal gives a line.
     pub fn read(&mut self, descriptor: u64, buffer: &mut [u8]) -> Reply<usize> {
         let file = self.get(descriptor)?;
-        let OpenFile { stream, flags } = &mut *file.borrow_mut();
+        let OpenFile { stream, flags, .. } = &mut *file.borrow_mut();
         let fill = |reader: &mut dyn Read, mut buffer: &mut [u8]| {
             io::copy(&mut reader.take(buffer.len() as u64), &mut buffer).map(|count| count as usize)
         };
@@ -115,7 +125,7 @@ impl Descriptors {
             Stream::HostInput => fill(&mut io::stdin(), buffer)?,
             Stream::Bytes(bytes) => fill(bytes, buffer)?,
             Stream::File(file) => fill(file, buffer)?,
-            Stream::Folder(..) => return Err(Errno::IS_A_FOLDER.into()),
+            Stream::Folder { .. } => return Err(Errno::IS_A_FOLDER.into()),
             Stream::Output(_) | Stream::Null => 0,
             Stream::Zeros => fill(&mut io::repeat(0), buffer)?,
             Stream::Random(random) => {
@@ -127,15 +137,15 @@ impl Descriptors {
 
     pub fn write(&mut self, descriptor: u64, bytes: &[u8]) -> Reply<()> {
         let file = self.get(descriptor)?;
-        let OpenFile { stream, flags } = &mut *file.borrow_mut();
+        let OpenFile { stream, flags, .. } = &mut *file.borrow_mut();
         if *flags & ACCESS_MODE == READ_ONLY {
             return Err(Errno::BAD_DESCRIPTOR.into());
         }
         // Writing past a file's end also makes the hole before it.
-        let hole = if let Stream::File(file) = stream {
-            file.stream_position()?.saturating_sub(file.metadata()?.len())
-        } else {
-            0
+        let hole = match stream {
+            Stream::File(file) if *flags & APPENDS != 0 => file.seek(SeekFrom::End(0)).map(|_| 0)?,
+            Stream::File(file) => file.stream_position()?.saturating_sub(file.metadata()?.len()),
+            _ => 0,
         };
         self.count_output(hole.saturating_add(bytes.len() as u64))?;
         let written = match stream {
@@ -156,16 +166,22 @@ impl Descriptors {
             .ok_or(Errno::INVALID)?;
         match &mut self.get(descriptor)?.borrow_mut().stream {
             Stream::File(file) => Ok(file.seek(place)?),
+            Stream::Folder { listed, .. } if origin == 0 => {
+                *listed = offset as usize;
+                Ok(offset as u64)
+            }
             Stream::Null | Stream::Zeros | Stream::Random(_) => Ok(0),
             _ => Err(Errno::CANNOT_SEEK.into()),
         }
     }
 
-    pub fn truncate(&mut self, descriptor: u64, length: u64) -> Reply {
+    /// Gives a file the length that `new_length` makes of its old one.
+    pub fn resize(&mut self, descriptor: u64, new_length: impl Fn(u64) -> u64) -> Reply {
         let file = self.get(descriptor)?;
         let Stream::File(file) = &file.borrow().stream else { return Err(Errno::INVALID.into()) };
-        self.count_output(length.saturating_sub(file.metadata()?.len()))?;
-        Ok(file.set_len(length).map(|()| 0)?)
+        let old = file.metadata()?.len();
+        self.count_output(new_length(old).saturating_sub(old))?;
+        Ok(file.set_len(new_length(old)).map(|()| 0)?)
     }
 
     /// Stops the program if `bytes` more are past its limit.

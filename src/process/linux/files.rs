@@ -7,7 +7,6 @@ use cap_std::fs::{Dir, OpenOptions};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
-use super::USER_ID;
 use super::descriptors::{ACCESS_MODE, OpenFile, READ_ONLY, Stream, WRITE_ONLY};
 use super::errno::{Errno, Reply};
 use super::folders::normalised;
@@ -20,11 +19,6 @@ const CURRENT_FOLDER: i32 = -100;
 const LONGEST_PATH: usize = 4096;
 /// Data passes between the guest and a file in pieces of this size.
 const PIECE: u64 = 1 << 16;
-
-/// The kinds of file, with their permissions, as `stat` gives them.
-const REGULAR: u64 = 0o100_644;
-const FOLDER: u64 = 0o040_755;
-const PIPE: u64 = 0o010_600;
 
 /// Reading and writing.
 impl Process {
@@ -83,7 +77,7 @@ impl Process {
 /// Paths.
 impl Process {
     pub(super) fn open(&mut self, folder: u64, path: u64, flags: u64) -> Reply {
-        let path = self.path_at(folder, path)?;
+        let path = self.target_at(folder, path)?;
         let stream = match path.to_str().unwrap_or_default() {
             "/dev/stdin" => return self.linux.descriptors.duplicate(0, 0),
             "/dev/stdout" => return self.linux.descriptors.duplicate(1, 0),
@@ -94,20 +88,26 @@ impl Process {
             "/sys/devices/system/cpu/online" | "/sys/devices/system/cpu/possible" => {
                 Stream::Bytes(Cursor::new(format!("0-{}\n", self.processors() - 1).into()))
             }
-            _ => self.open_on_host(path, flags)?,
+            _ => self.open_on_host(&path, flags)?,
         };
-        self.linux.descriptors.add(OpenFile { stream, flags })
+        self.linux.descriptors.add(OpenFile { stream, flags, path })
     }
 
-    fn open_on_host(&mut self, path: PathBuf, flags: u64) -> Reply<Stream> {
-        let [creates, is_exclusive, truncates, appends, wants_folder] =
-            [0o100, 0o200, 0o1000, 0o2000, 0o200_000].map(|flag| flags & flag != 0);
+    pub(super) fn truncate_at(&mut self, path: u64, length: u64) -> Reply {
+        let descriptor = self.open(CURRENT_FOLDER as u64, path, WRITE_ONLY)?;
+        let truncated = self.linux.descriptors.resize(descriptor, |_| length);
+        self.linux.descriptors.close(descriptor).and(truncated)
+    }
+
+    fn open_on_host(&mut self, path: &Path, flags: u64) -> Reply<Stream> {
+        let [creates, is_exclusive, truncates, wants_folder] =
+            [0o100, 0o200, 0o1000, 0o200_000].map(|flag| flags & flag != 0);
         let writes = flags & ACCESS_MODE != READ_ONLY;
         let (root, way) = if writes || creates {
-            let replaces = creates && truncates && writes && !is_exclusive && !appends;
-            self.place_to_write(&path, !replaces)?
+            let replaces = creates && truncates && writes && !is_exclusive;
+            self.place_to_write(path, !replaces)?
         } else {
-            self.linux.folders.find_to_read(&path, Aspect::Contents)?
+            self.linux.folders.find_to_read(path, Aspect::Contents)?
         };
         match root.metadata(&way) {
             Ok(found) if found.is_dir() && writes => return Err(Errno::IS_A_FOLDER.into()),
@@ -119,91 +119,30 @@ impl Process {
             _ => {}
         }
         let mut options = OpenOptions::new();
-        options.read(flags & ACCESS_MODE != WRITE_ONLY).write(writes || creates).append(appends && writes);
-        options.create(creates).create_new(creates && is_exclusive).truncate(truncates && writes && !appends);
+        options.read(flags & ACCESS_MODE != WRITE_ONLY).write(writes || creates);
+        options.create(creates).create_new(creates && is_exclusive).truncate(truncates && writes);
         Ok(Stream::File(root.open_with(&way, &options)?.into_std()))
     }
 
-    /// Its entries are in falling order of their names, so that they are listed in rising order on any host.
-    fn open_folder(&mut self, path: PathBuf) -> Reply<Stream> {
-        let mut entries = self.linux.folders.list(&path)?;
+    /// Its entries are in the order of their names, which is the same on any host.
+    fn open_folder(&mut self, path: &Path) -> Reply<Stream> {
+        let mut entries = self.linux.folders.list(path)?;
         entries.extend([(".".into(), true), ("..".into(), true)]);
-        Ok(Stream::Folder(path, entries.into_iter().rev().collect()))
-    }
-
-    pub(super) fn status_of_descriptor(&mut self, descriptor: u64, address: u64) -> Reply {
-        let (mode, size) = match &self.linux.descriptors.get(descriptor)?.borrow().stream {
-            Stream::File(file) => (REGULAR, file.metadata()?.len()),
-            Stream::Folder(..) => (FOLDER, 0),
-            _ => (PIPE, 0),
-        };
-        self.put_status(address, descriptor + 1, mode, size)
-    }
-
-    pub(super) fn status_at(&mut self, folder: u64, path: u64, address: u64) -> Reply {
-        if self.memory.load(path, 1)? == 0 {
-            return self.status_of_descriptor(folder as u32 as u64, address);
-        }
-        let (root, way) = self.place_at(folder, path)?;
-        let (found, number) =
-            (root.metadata(&way)?, twox_hash::XxHash64::oneshot(0, way.as_os_str().as_encoded_bytes()));
-        if found.is_dir() {
-            self.put_status(address, number, FOLDER, 0)
-        } else {
-            self.put_status(address, number, REGULAR, found.len())
-        }
-    }
-
-    /// Writes a `stat` with nothing in it that differs between hosts.
-    fn put_status(&mut self, address: u64, number: u64, mode: u64, size: u64) -> Reply {
-        self.put_words(
-            address,
-            &[
-                1,
-                number,
-                mode | 1 << 32,
-                USER_ID | USER_ID << 32,
-                0,
-                0,
-                size,
-                PAGE,
-                size.div_ceil(512),
-                0,
-                0,
-                0,
-                0,
-                0,
-                0,
-                0,
-            ],
-        )
-    }
-
-    pub(super) fn check_access(&mut self, folder: u64, path: u64) -> Reply {
-        let (root, way) = self.place_at(folder, path)?;
-        Ok(root.metadata(way).map(|_| 0)?)
-    }
-
-    /// Links are followed where they stay inside a folder, so the program sees none but that to itself.
-    pub(super) fn read_link(&mut self, folder: u64, path: u64, address: u64, size: u64) -> Reply {
-        if self.path_at(folder, path)? != Path::new("/proc/self/exe") {
-            return self.check_access(folder, path).and(Err(Errno::INVALID.into()));
-        }
-        let target = format!("/{}", self.file_name());
-        let length = size.min(target.len() as u64);
-        self.put_if_asked(address, &target.as_bytes()[..length as usize]).map(|_| length)
+        Ok(Stream::Folder { entries: entries.into_iter().collect(), listed: 0 })
     }
 
     pub(super) fn list_folder(&mut self, descriptor: u64, address: u64, size: u64) -> Reply {
         let (file, mut records) = (self.linux.descriptors.get(descriptor)?, Vec::new());
-        let Stream::Folder(_, entries) = &mut file.borrow_mut().stream else { return Err(Errno::NOT_A_FOLDER.into()) };
+        let Stream::Folder { entries, listed } = &mut file.borrow_mut().stream else { return Err(Errno::NOT_A_FOLDER.into()) };
         // A record holds the file's number, the next record's place, its own length, the kind, and the name.
         let length_of = |name: &str| (19 + name.len() + 1).next_multiple_of(8);
-        while let Some((name, is_folder)) = entries.pop_if(|(name, _)| (records.len() + length_of(name)) as u64 <= size)
+        while let Some((name, is_folder)) = entries.get(*listed)
+            && (records.len() + length_of(name)) as u64 <= size
         {
-            let (start, length) = (records.len(), length_of(&name));
-            records.extend([1_u64, 0].into_iter().flat_map(u64::to_le_bytes).chain((length as u16).to_le_bytes()));
-            records.extend([if is_folder { 4 } else { 8 }].into_iter().chain(name.bytes()));
+            let (start, length) = (records.len(), length_of(name));
+            *listed += 1;
+            records.extend([1, *listed as u64].into_iter().flat_map(u64::to_le_bytes).chain((length as u16).to_le_bytes()));
+            records.extend([if *is_folder { 4 } else { 8 }].into_iter().chain(name.bytes()));
             records.resize(start + length, 0);
         }
         self.put_if_asked(address, &records).map(|_| records.len() as u64)
@@ -218,15 +157,23 @@ impl Process {
     }
 
     pub(super) fn change_folder(&mut self, path: u64) -> Reply {
-        let path = self.path_at(CURRENT_FOLDER as u64, path)?;
+        let path = self.target_at(CURRENT_FOLDER as u64, path)?;
         let (root, way) = self.linux.folders.find_to_read(&path, Aspect::Status)?;
         root.open_dir(way)?;
         self.linux.folders.current = path;
         Ok(0)
     }
 
+    pub(super) fn change_to_open_folder(&mut self, descriptor: u64) -> Reply {
+        self.linux.folders.current = self.path_of_folder(descriptor)?;
+        Ok(0)
+    }
+
     pub(super) fn make_folder(&mut self, folder: u64, path: u64) -> Reply {
-        let path = self.path_at(folder, path)?;
+        let path = self.target_at(folder, path)?;
+        if self.linux.folders.leads_to_root(&path) {
+            return Err(Errno::EXISTS.into());
+        }
         let (root, way) = self.place_to_write(&path, true)?;
         self.linux.descriptors.count_output(PAGE)?;
         Ok(root.create_dir(way).map(|()| 0)?)
@@ -244,27 +191,32 @@ impl Process {
         self.linux.descriptors.count_output(copied).map(|()| 0)
     }
 
-    fn place_at(&mut self, folder: u64, path: u64) -> Reply<(Dir, PathBuf)> {
-        let path = self.path_at(folder, path)?;
-        self.linux.folders.find_to_read(&path, Aspect::Status)
-    }
-
     /// A copy in the private folder counts as output.
     fn place_to_write(&mut self, path: &Path, keeps_contents: bool) -> Reply<(Dir, PathBuf)> {
         let (root, way, copied) = self.linux.folders.find_to_write(path, keeps_contents)?;
         self.linux.descriptors.count_output(copied).map(|()| (root, way))
     }
 
+    /// As [`path_at`](Self::path_at), for a call that follows links.
+    pub(super) fn target_at(&mut self, folder: u64, address: u64) -> Reply<PathBuf> {
+        let path = self.path_at(folder, address)?;
+        Ok(self.linux.folders.follow_links(path))
+    }
+
     /// The absolute form of the guest's string at `address`, which starts from the descriptor `folder`.
-    fn path_at(&mut self, folder: u64, address: u64) -> Reply<PathBuf> {
+    pub(super) fn path_at(&mut self, folder: u64, address: u64) -> Reply<PathBuf> {
         let text = String::from_utf8(self.memory.read_string(address, LONGEST_PATH)?).ok();
         let path =
             PathBuf::from(text.filter(|text| (1..LONGEST_PATH).contains(&text.len())).ok_or(Errno::NO_SUCH_FILE)?);
         if path.has_root() || folder as i32 == CURRENT_FOLDER {
             return Ok(normalised(&self.linux.folders.current.join(path)));
         }
-        match &self.linux.descriptors.get(folder)?.borrow().stream {
-            Stream::Folder(start, _) => Ok(normalised(&start.join(path))),
+        Ok(normalised(&self.path_of_folder(folder)?.join(path)))
+    }
+
+    fn path_of_folder(&self, descriptor: u64) -> Reply<PathBuf> {
+        match &*self.linux.descriptors.get(descriptor)?.borrow() {
+            OpenFile { stream: Stream::Folder { .. }, path, .. } => Ok(path.clone()),
             _ => Err(Errno::NOT_A_FOLDER.into()),
         }
     }

@@ -13,7 +13,9 @@ use crate::process::PrivateFolder;
 use crate::{Error, Result};
 
 /// C libraries look for things here, and do without.
-const SYSTEM_FOLDERS: [&str; 5] = ["/etc", "/usr", "/proc", "/sys", "/dev"];
+const SYSTEM_FOLDERS: [&str; 4] = ["/etc", "/usr/lib", "/usr/share/locale", "/usr/share/zoneinfo"];
+/// These lead to the host's processes and hardware, so they are no part of the folder `/`.
+const KERNEL_FOLDERS: [&str; 3] = ["/proc", "/sys", "/dev"];
 
 /// Its methods take absolute paths.
 pub struct Folders {
@@ -52,6 +54,29 @@ impl Folders {
         }
         let current = roots.first().map_or("/".into(), |(names, _)| names[0].clone());
         Ok(Self { current, roots, first_refused: None })
+    }
+
+    /// Whether `path` is one of the folders that it can reach, or holds one.
+    pub fn leads_to_root(&self, path: &Path) -> bool {
+        self.roots.iter().flat_map(|(names, _)| names).any(|name| name.starts_with(path))
+    }
+
+    /// A file's number, which does not depend on where the first folder lies.
+    pub fn number_of(&self, path: &Path) -> u64 {
+        let way = self.roots.first().and_then(|(names, _)| path.strip_prefix(&names[0]).ok()).unwrap_or(path);
+        twox_hash::XxHash64::oneshot(0, way.as_os_str().as_encoded_bytes())
+    }
+
+    /// Where a path in a writable folder really leads, so that a link into another such folder can be followed.
+    pub fn follow_links(&self, path: PathBuf) -> PathBuf {
+        let holds = |(names, root): &([PathBuf; 2], Root)| {
+            matches!(root, Root::Writable(_)) && names.iter().any(|name| path.starts_with(name))
+        };
+        if is_kernels(&path) || !self.roots.iter().any(holds) {
+            return path;
+        }
+        let of_new_file = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        path.canonicalize().ok().or_else(of_new_file).unwrap_or(path)
     }
 
     /// The folder that holds `path`, and the way from there.
@@ -122,18 +147,23 @@ impl Folders {
     fn root_of(&mut self, path: &Path) -> Reply<(&mut Root, PathBuf)> {
         let length = |way: &&Path| way.components().count();
         let ways = self.roots.iter_mut().filter_map(|(names, root)| {
-            Some((root, names.iter().filter_map(|name| path.strip_prefix(name).ok()).min_by_key(length)?))
+            let names = names.iter().filter(|name| is_kernels(name) || !is_kernels(path));
+            Some((root, names.filter_map(|name| path.strip_prefix(name).ok()).min_by_key(length)?))
         });
         // The nearest root serves a folder that was added through a link in another.
         match ways.min_by_key(|(_, way)| length(way)) {
             Some((root, way)) => Ok((root, Path::new(".").join(way))),
-            None if SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)) => Err(Errno::NO_SUCH_FILE.into()),
+            None if is_kernels(path) || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)) => Err(Errno::NO_SUCH_FILE.into()),
             None => {
                 self.first_refused.get_or_insert_with(|| path.into());
                 Err(Errno::NO_ACCESS.into())
             }
         }
     }
+}
+
+fn is_kernels(path: &Path) -> bool {
+    KERNEL_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
 /// Without `.` and `..`, by the names alone.

@@ -11,7 +11,9 @@ mod mappings;
 mod names;
 mod originals;
 mod overlay;
+mod readiness;
 mod start;
+mod status;
 mod threads;
 
 use std::collections::VecDeque;
@@ -83,7 +85,7 @@ impl Process {
         let (number, arguments) = (hart.get(A7), std::array::from_fn(|n| hart.get(A0 + n as u8)));
         let name =
             names::of(number).ok_or_else(|| format!("makes the system call {number}, which Linux does not have"))?;
-        if name != "sched_yield" {
+        if !matches!(name, "sched_yield" | "nanosleep" | "clock_nanosleep") {
             self.spinning.note_progress();
         }
         let result = match self.dispatch(core, name, arguments) {
@@ -107,21 +109,28 @@ impl Process {
             "openat" => self.open(a, b, c),
             "close" => self.linux.descriptors.close(a),
             "lseek" => self.linux.descriptors.seek(a, b as i64, c),
-            "ftruncate" => self.linux.descriptors.truncate(a, b),
+            "truncate" => self.truncate_at(a, b),
+            "ftruncate" => self.linux.descriptors.resize(a, |_| b),
+            "fallocate" if b == 0 => self.linux.descriptors.resize(a, |old| old.max(c.saturating_add(d))),
+            "ppoll" => self.poll(core, a, b, c),
+            "pselect6" => self.select(core, a, [b, c, d], e),
             "dup" => self.linux.descriptors.duplicate(a, 0),
             "dup3" => self.linux.descriptors.duplicate_onto(a, b),
             "fcntl" => self.linux.descriptors.control(a, b, c),
             "ioctl" => self.linux.descriptors.get(a).and(Err(Errno::NOT_A_TERMINAL.into())),
-            "fsync" | "fdatasync" | "fadvise64" | "flock" => self.linux.descriptors.get(a).map(|_| 0),
+            "fsync" | "fdatasync" | "fadvise64" | "flock" | "fchmod" => self.linux.descriptors.get(a).map(|_| 0),
             "fstat" => self.status_of_descriptor(a, b),
             "newfstatat" => self.status_at(a, b, c),
-            "faccessat" | "faccessat2" => self.check_access(a, b),
+            "faccessat" | "faccessat2" | "fchmodat" => self.check_access(a, b),
+            "utimensat" => self.set_times(a, b),
             "readlinkat" => self.read_link(a, b, c, d),
             "getdents64" => self.list_folder(a, b, c),
             "getcwd" => self.current_folder(a, b),
             "chdir" => self.change_folder(a),
+            "fchdir" => self.change_to_open_folder(a),
             "mkdirat" => self.make_folder(a, b),
             "unlinkat" => self.remove(a, b, c),
+            "renameat2" if e != 0 => Err(Errno::INVALID.into()),
             "renameat2" => self.rename([a, b], [c, d]),
 
             "brk" => Ok(self.move_break(a)),
@@ -187,9 +196,9 @@ impl Process {
             | "sched_getscheduler"
             | "sched_get_priority_min"
             | "sched_get_priority_max"
-            | "ppoll" => Ok(0),
+            | "sync" => Ok(0),
             // Libraries try these, and do without.
-            "rseq" | "clone3" | "statx" | "riscv_hwprobe" | "get_mempolicy" => Err(Errno::NO_SUCH_CALL.into()),
+            "rseq" | "clone3" | "statx" | "riscv_hwprobe" | "get_mempolicy" | "sendfile" | "copy_file_range" => Err(Errno::NO_SUCH_CALL.into()),
 
             "socket" | "socketpair" | "connect" | "bind" => {
                 Err(stop(format!("calls `{name}`, but a program has no network here")))
