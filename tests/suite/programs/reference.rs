@@ -13,13 +13,14 @@ use crate::gem5::assert_as_documented;
 use crate::support::Scratch;
 
 /// Built as `tests/reference/gem5/measure_programs.py` builds it.
-static PROGRAM: LazyLock<Executable> = LazyLock::new(|| {
+static BINARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let scratch = Scratch::new();
     let flags = "-O2 -march=rv64imafd -mabi=lp64d -static -pthread -fno-math-errno tests/reference/programs/programs.c";
     let mut compiler = Command::new("riscv64-linux-gnu-gcc");
     assert!(compiler.args(flags.split(' ')).arg("-o").arg(scratch.path("program")).status().unwrap().success());
-    Executable::read(&scratch.path("program")).unwrap()
+    std::fs::read(scratch.path("program")).unwrap()
 });
+static PROGRAM: LazyLock<Executable> = LazyLock::new(|| Executable::parse("program", &BINARY[..]).unwrap());
 
 /// The rows for `simple` or `minor` cores, with a `shared` or a `coherent` L1.
 pub fn rows(core: &str, l1_mode: &str) -> Vec<Reference> {
@@ -66,4 +67,39 @@ fn programs_on_coherent_l1s_match_gem5() {
     checks.iter_mut().filter(|check| check.job.starts_with("histogram")).for_each(|check| check.hit_rate_error = 0.0);
     assert_eq!(checks.len(), 12);
     assert_as_documented("12 runs of it on coherent L1s", &checks);
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V"]
+fn running_ahead_takes_as_long_as_lockstep() {
+    rows("simple", "shared").par_iter().filter(|row| row.number("gpes") > 1).for_each(|row| {
+        let [ahead, lockstep] = [false, true]
+            .map(|is_lockstep| run_row(row, "", Options { is_lockstep, ..Options::default() }).cost.total.counts.cycles);
+        let error = 100.0 * (ahead as f64 / lockstep as f64 - 1.0);
+        println!("{:24} {error:+.3}%", name_of(row));
+        assert!(error.abs() <= 0.5, "{}: {error}%", name_of(row));
+    });
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V"]
+fn results_depend_on_neither_the_translator_nor_the_hosts_threads() {
+    let scratch = Scratch::new();
+    scratch.write("program", &*BINARY);
+    for (core, arguments) in [("simple", "fps 500 16"), ("minor", "histogram 3000 4"), ("minor", "gemm 40 3")] {
+        let json = |options| scratch.output(&format!("exec --json --hw gem5-{core} {options} program {arguments}"));
+        let expected = json("--translate never --threads 1");
+        for options in ["--translate always --threads 1", "--threads 1", "--threads 2"] {
+            assert!(json(options) == expected, "{arguments} with {options}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V"]
+fn each_split_fetch_costs_its_cycles() {
+    let row = &rows("simple", "shared")[0];
+    let cycles = |cost| run_row(row, &format!("core.split_fetch_cycles={cost}"), Options::default()).cost.total.counts.cycles;
+    let [free, usual, dear] = [0, 1, 3].map(cycles);
+    assert!(free < usual && (dear - free).abs_diff(3 * (usual - free)) < (usual - free) / 10, "{free}, {usual}, {dear}");
 }
