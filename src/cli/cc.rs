@@ -114,7 +114,9 @@ impl Compiler {
                     .into(),
             )
         })?;
-        let rest = [if is_cpp { "c++" } else { "cc" }, "-target", "riscv64-linux-musl", "-mcpu=baseline_rv64"];
+        // Unlike GCC, zig turns `assert` off whenever it optimises.
+        let rest =
+            [if is_cpp { "c++" } else { "cc" }, "-target", "riscv64-linux-musl", "-mcpu=baseline_rv64", "-UNDEBUG"];
         Ok(Self { command: zig.iter().chain(&rest).map(ToString::to_string).collect(), is_zig: true })
     }
 }

@@ -2,10 +2,10 @@
 
 use super::executable::HOW_TO_BUILD;
 use super::thread::Futex;
-use super::{Process, State, Symbols};
+use super::{Process, State, Symbols, Thread};
 use crate::Error;
 use crate::program::{self, Class, CoreId, NEVER, Wait};
-use crate::riscv::{Fault, PAGE, Protection, RA, SP, follows_call, is_vector};
+use crate::riscv::{Fault, PAGE, Protection, RA, SP, TP, follows_call, is_vector};
 
 /// How far up the stack to look for the user's code.
 const STACK_WORDS_SEARCHED: u64 = 2048;
@@ -127,7 +127,10 @@ impl Process {
     }
 
     fn describe_futex(&mut self, Futex { address, .. }: Futex, symbols: &Symbols) -> String {
-        if let Some(other) = self.threads.iter().position(|thread| thread.is_live() && thread.id_address == address) {
+        // glibc's `pthread_join` waits on the thread's number, and musl's on a word just below its thread pointer.
+        let is_joined =
+            |thread: &Thread| thread.id_address == address || thread.hart.get(TP).wrapping_sub(address) < 256;
+        if let Some(other) = self.threads.iter().position(|thread| thread.is_live() && is_joined(thread)) {
             return format!("waits for {} to end", self.topology.name_of(other));
         }
         // A mutex of glibc has its owner's number in its third word.

@@ -111,7 +111,8 @@ fn is_library(file: &str) -> bool {
     const PARTS: [&str; 8] =
         ["tilesim.h", "/libgcc/", "/lib/libc/", "/libcxx", "/sysdeps/", "/compiler_rt", "/rustc/", "/rustlib/"];
     let file = file.replace('\\', "/");
-    file.starts_with("/usr/") && file.contains("/include/") || PARTS.iter().any(|part| file.contains(part))
+    let is_zigs = file.ends_with(".zig") && file.contains("/lib/");
+    is_zigs || file.starts_with("/usr/") && file.contains("/include/") || PARTS.iter().any(|part| file.contains(part))
 }
 
 fn find<'a, 'b>(symbols: &'b [(Range<u64>, &'a str)], address: u64) -> Option<&'b (Range<u64>, &'a str)> {

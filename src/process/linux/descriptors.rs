@@ -29,7 +29,10 @@ pub enum Stream {
     Bytes(Cursor<Vec<u8>>),
     File(File),
     /// Each entry with whether it is a folder, and how many have been listed.
-    Folder { entries: Vec<(String, bool)>, listed: usize },
+    Folder {
+        entries: Vec<(String, bool)>,
+        listed: usize,
+    },
     Null,
     Zeros,
     Random(Pcg64Mcg),

@@ -133,7 +133,9 @@ impl Process {
 
     pub(super) fn list_folder(&mut self, descriptor: u64, address: u64, size: u64) -> Reply {
         let (file, mut records) = (self.linux.descriptors.get(descriptor)?, Vec::new());
-        let Stream::Folder { entries, listed } = &mut file.borrow_mut().stream else { return Err(Errno::NOT_A_FOLDER.into()) };
+        let Stream::Folder { entries, listed } = &mut file.borrow_mut().stream else {
+            return Err(Errno::NOT_A_FOLDER.into());
+        };
         // A record holds the file's number, the next record's place, its own length, the kind, and the name.
         let length_of = |name: &str| (19 + name.len() + 1).next_multiple_of(8);
         while let Some((name, is_folder)) = entries.get(*listed)
@@ -141,7 +143,9 @@ impl Process {
         {
             let (start, length) = (records.len(), length_of(name));
             *listed += 1;
-            records.extend([1, *listed as u64].into_iter().flat_map(u64::to_le_bytes).chain((length as u16).to_le_bytes()));
+            records.extend(
+                [1, *listed as u64].into_iter().flat_map(u64::to_le_bytes).chain((length as u16).to_le_bytes()),
+            );
             records.extend([if *is_folder { 4 } else { 8 }].into_iter().chain(name.bytes()));
             records.resize(start + length, 0);
         }

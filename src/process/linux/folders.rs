@@ -153,7 +153,9 @@ impl Folders {
         // The nearest root serves a folder that was added through a link in another.
         match ways.min_by_key(|(_, way)| length(way)) {
             Some((root, way)) => Ok((root, Path::new(".").join(way))),
-            None if is_kernels(path) || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)) => Err(Errno::NO_SUCH_FILE.into()),
+            None if is_kernels(path) || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)) => {
+                Err(Errno::NO_SUCH_FILE.into())
+            }
             None => {
                 self.first_refused.get_or_insert_with(|| path.into());
                 Err(Errno::NO_ACCESS.into())

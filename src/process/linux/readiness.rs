@@ -27,7 +27,13 @@ impl Process {
         self.sleep_unless_ready(core, ready, timeout)
     }
 
-    pub(super) fn select(&mut self, core: CoreId, count: u64, [reads, writes, errors]: [u64; 3], timeout: u64) -> Reply {
+    pub(super) fn select(
+        &mut self,
+        core: CoreId,
+        count: u64,
+        [reads, writes, errors]: [u64; 3],
+        timeout: u64,
+    ) -> Reply {
         let mut bits = vec![0; count.min(MOST_OPEN as u64).div_ceil(8) as usize];
         self.put_if_asked(errors, &bits)?;
         let mut ready = 0;

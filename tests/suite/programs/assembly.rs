@@ -73,7 +73,8 @@ impl Code {
     /// A static executable with this code, and with `data` that can be written.
     pub fn link(&self, data: &[u8]) -> Vec<u8> {
         let data_offset = (0x1000 + self.0.len() as u64).next_multiple_of(0x1000);
-        let mut words = vec![0x0001_0102_464c_457f, 0, 1 << 32 | 243 << 16 | 2, TEXT, 64, 0, 56 << 48 | 64 << 32 | 5, 2];
+        let mut words =
+            vec![0x0001_0102_464c_457f, 0, 1 << 32 | 243 << 16 | 2, TEXT, 64, 0, 56 << 48 | 64 << 32 | 5, 2];
         for (flags, offset, address, size) in [(5, 0x1000, TEXT, self.0.len()), (6, data_offset, DATA, data.len())] {
             words.extend([flags << 32 | 1, offset, address, address, size as u64, size as u64, 0x1000]);
         }

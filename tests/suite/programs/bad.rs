@@ -10,7 +10,8 @@ const SOURCE: &str = include_str!("../../programs/bad.c");
 
 /// A folder with the program in it.
 fn folder() -> Scratch {
-    static PROGRAM: LazyLock<Vec<u8>> = LazyLock::new(|| std::fs::read(compiled("tests/programs/bad.c", "").path("program")).unwrap());
+    static PROGRAM: LazyLock<Vec<u8>> =
+        LazyLock::new(|| std::fs::read(compiled("tests/programs/bad.c", "").path("program")).unwrap());
     let scratch = Scratch::new();
     scratch.write("program", &*PROGRAM);
     scratch
@@ -63,7 +64,11 @@ fn a_fault_is_told_with_its_core_address_function_and_line() {
 fn a_deadlock_is_told_with_who_waits_for_whom() {
     let joins = "deadlocks: GPE 0 waits for GPE 1 to end";
     let cases: &[(&str, &[&str], &str)] = &[
-        ("two_mutexes", &["GPE 0 waits for GPE 1 to unlock `second`", "GPE 1 waits for GPE 0 to unlock `first`"], "*lock_both("),
+        (
+            "two_mutexes",
+            &["GPE 0 waits for GPE 1 to unlock `second`", "GPE 1 waits for GPE 0 to unlock `first`"],
+            "*lock_both(",
+        ),
         ("join_with_mutex", &[joins, "GPE 1 waits for GPE 0 to unlock `first`"], "pthread_join("),
         ("endless_spin", &[joins, "GPE 1 spins on `flag`"], "*spin("),
         ("endless_spin_alone", &["deadlocks: GPE 0 spins"], "*spin("),
@@ -75,7 +80,9 @@ fn a_deadlock_is_told_with_who_waits_for_whom() {
         ("full_queue", &["GPE 0 waits for LCP 0 to pop"], "void push("),
         ("endless_spin_on_sync", &["GPE 0 waits for LCP 0 to push", "LCP 0 spins on word 3"], "void spin_on_sync("),
     ];
-    ["--max-instructions 2e7", "--max-instructions 2e7 --untimed"].iter().for_each(|options| assert_stopped(options, cases));
+    ["--max-instructions 2e7", "--max-instructions 2e7 --untimed"]
+        .iter()
+        .for_each(|options| assert_stopped(options, cases));
 }
 
 #[test]
@@ -112,7 +119,11 @@ fn a_program_reaches_only_its_folders() {
         let refused = reach("", path);
         assert_eq!(refused["stdout"], "", "{path}");
         assert!(refused["notes"][0].as_str().unwrap().contains("kept, which is outside"), "{path}");
-        assert_eq!(reach(&format!("--dir {}", outside.path("").display()), path)["stdout"], "read stat write ", "{path}");
+        assert_eq!(
+            reach(&format!("--dir {}", outside.path("").display()), path)["stdout"],
+            "read stat write ",
+            "{path}"
+        );
         // A link is the program's to move, and what it leads to is not.
         let destroyed = record(&scratch, &format!("program destroy {path}"));
         assert!(destroyed["stdout"].as_str().unwrap().starts_with('0'), "{path}");
@@ -128,6 +139,6 @@ fn the_hosts_processes_are_out_of_reach_even_from_the_top_folder() {
     code.system_call(48, &[0, DATA, 0]).system_call(94, &[]);
     for (path, result) in [(scratch.path("program"), 0), ("/proc/self/status".into(), -2_i8 as u8)] {
         scratch.write("program", code.link(format!("{}\0", path.display()).as_bytes()));
-        assert_eq!(scratch.run("exec --dir / program").0, result.into());
+        assert_eq!(scratch.run("exec --dir / program").0, i32::from(result));
     }
 }

@@ -57,7 +57,11 @@ fn random_words_are_stopped_or_run() {
             let mut near = generator.instruction();
             let last = near.0.len() - 1;
             near.0[last.saturating_sub(generator.one_of(&[0, 1, 2, 3]))] ^= 1 << generator.random.random_range(0..8);
-            _ = if generator.random.random_bool(0.2) { code.word(generator.random.random()) } else { code.append(&near) };
+            _ = if generator.random.random_bool(0.2) {
+                code.word(generator.random.random())
+            } else {
+                code.append(&near)
+            };
         }
         assert_ends(&code.link(&[0; 0x2000]), &config, limited(random));
     });
@@ -108,7 +112,8 @@ fn random_system_calls_change_nothing_outside_the_folder() {
         #[cfg(unix)]
         std::os::unix::fs::symlink("../outside", inside.join("link")).unwrap();
 
-        let paths = ["new", "folder", "folder/file", ".", "..", "../outside/kept", "../new", "link", "link/kept", "link/new"];
+        let paths =
+            ["new", "folder", "folder/file", ".", "..", "../outside/kept", "../new", "link", "link/kept", "link/new"];
         let paths = paths.into_iter().chain(kept.to_str());
         let mut data: Vec<u8> = paths.flat_map(|path| format!("{path:\0<256}").into_bytes()).collect();
         data.resize(0x3000, 0);
@@ -122,7 +127,10 @@ fn random_system_calls_change_nothing_outside_the_folder() {
             };
             let arguments = [0, 1, 2, 4, 2, 2].map(&mut argument);
             let call = generator.one_of(&CALLS);
-            code.system_call(call, &if call == 220 { [NEW_THREAD, DATA, DATA + 0x2000, 0, DATA + 0x2008, 0] } else { arguments });
+            code.system_call(
+                call,
+                &if call == 220 { [NEW_THREAD, DATA, DATA + 0x2000, 0, DATA + 0x2008, 0] } else { arguments },
+            );
         }
         // Whatever it has read shows in its memory.
         code.system_call(64, &[1, DATA, 0x3000]).exit(0);
@@ -131,7 +139,10 @@ fn random_system_calls_change_nothing_outside_the_folder() {
             assert!(!String::from_utf8_lossy(&outcome.stdout).contains("secret"));
         }
         let entries = |folder| std::fs::read_dir(scratch.path(folder)).unwrap().count();
-        assert_eq!((std::fs::read_to_string(kept).unwrap().as_str(), entries("outside"), entries("")), ("secret", 1, 2));
+        assert_eq!(
+            (std::fs::read_to_string(kept).unwrap().as_str(), entries("outside"), entries("")),
+            ("secret", 1, 2)
+        );
     });
 }
 

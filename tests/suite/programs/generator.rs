@@ -211,11 +211,24 @@ impl Generator<'_> {
         let [single, double] = [(8, 23), (11, 52)].map(|(exponent_bits, fraction_bits)| {
             let (top, bias) = ((1 << exponent_bits) - 1, (1 << (exponent_bits - 1)) - 1);
             let near = bias + bits % 8 - 3;
-            let exponents = [0, 1, top - 1, top, bias + 30 + bits % 3, bias + 62 + bits % 3, bits & top, near, near, near];
-            (sign << exponent_bits | self.one_of(&exponents)) << fraction_bits | fraction >> (64 - fraction_bits) | fraction & 1
+            let exponents =
+                [0, 1, top - 1, top, bias + 30 + bits % 3, bias + 62 + bits % 3, bits & top, near, near, near];
+            (sign << exponent_bits | self.one_of(&exponents)) << fraction_bits
+                | fraction >> (64 - fraction_bits)
+                | fraction & 1
         });
         let (single, edge) = (single | u64::MAX << 32, self.one_of(&[0, 1 << 31, 1 << 32, u64::MAX << 31, 1 << 63]));
-        self.one_of(&[single, single, single, double, double, double, edge, edge.wrapping_sub(1), (bits as i64 >> shift) as u64])
+        self.one_of(&[
+            single,
+            single,
+            single,
+            double,
+            double,
+            double,
+            edge,
+            edge.wrapping_sub(1),
+            (bits as i64 >> shift) as u64,
+        ])
     }
 
     fn place_of_constant(&mut self) -> i32 {

@@ -65,7 +65,9 @@ fn every_way_of_spinning_takes_as_long_as_in_lockstep() {
     for optimisation in ["-O0", "-O2"] {
         let scratch = compiled("tests/programs/threads.c", optimisation);
         for case in cases_of(&scratch).iter().filter(|case| case.starts_with("turns")) {
-            let cycles = |options| record(&scratch, &format!("--hw gem5-simple {options} program {case}"))["cycles"].as_f64().unwrap();
+            let cycles = |options| {
+                record(&scratch, &format!("--hw gem5-simple {options} program {case}"))["cycles"].as_f64().unwrap()
+            };
             let ratio = cycles("") / cycles("--lockstep");
             println!("{optimisation} {case}: {ratio:.3}");
             assert!((0.95..1.05).contains(&ratio), "{optimisation} {case}: {ratio}");

@@ -73,8 +73,9 @@ fn programs_on_coherent_l1s_match_gem5() {
 #[ignore = "needs GCC for RISC-V"]
 fn running_ahead_takes_as_long_as_lockstep() {
     rows("simple", "shared").par_iter().filter(|row| row.number("gpes") > 1).for_each(|row| {
-        let [ahead, lockstep] = [false, true]
-            .map(|is_lockstep| run_row(row, "", Options { is_lockstep, ..Options::default() }).cost.total.counts.cycles);
+        let [ahead, lockstep] = [false, true].map(|is_lockstep| {
+            run_row(row, "", Options { is_lockstep, ..Options::default() }).cost.total.counts.cycles
+        });
         let error = 100.0 * (ahead as f64 / lockstep as f64 - 1.0);
         println!("{:24} {error:+.3}%", name_of(row));
         assert!(error.abs() <= 0.5, "{}: {error}%", name_of(row));
@@ -99,7 +100,11 @@ fn results_depend_on_neither_the_translator_nor_the_hosts_threads() {
 #[ignore = "needs GCC for RISC-V"]
 fn each_split_fetch_costs_its_cycles() {
     let row = &rows("simple", "shared")[0];
-    let cycles = |cost| run_row(row, &format!("core.split_fetch_cycles={cost}"), Options::default()).cost.total.counts.cycles;
+    let cycles =
+        |cost| run_row(row, &format!("core.split_fetch_cycles={cost}"), Options::default()).cost.total.counts.cycles;
     let [free, usual, dear] = [0, 1, 3].map(cycles);
-    assert!(free < usual && (dear - free).abs_diff(3 * (usual - free)) < (usual - free) / 10, "{free}, {usual}, {dear}");
+    assert!(
+        free < usual && (dear - free).abs_diff(3 * (usual - free)) < (usual - free) / 10,
+        "{free}, {usual}, {dear}"
+    );
 }
