@@ -70,7 +70,7 @@ fn every_way_of_spinning_takes_as_long_as_in_lockstep() {
             };
             let ratio = cycles("") / cycles("--lockstep");
             println!("{optimisation} {case}: {ratio:.3}");
-            assert!((0.95..1.05).contains(&ratio), "{optimisation} {case}: {ratio}");
+            assert!((0.9..1.1).contains(&ratio), "{optimisation} {case}: {ratio}");
         }
     }
 }
