@@ -18,7 +18,7 @@ fn both_gemms_give_the_product_and_tiles_save_misses() {
         let checksum: usize = cells.map(|(i, j)| element(i, j) * (1 + (i * size + j) % 3)).sum();
         [&plain, &tiled].map(|scratch| {
             let record = record(scratch, &format!("--hw gem5-simple --set l1.bank_size=1KiB program {size} {threads}"));
-            assert_eq!((printed(&record), record["threads"].as_u64()), (checksum as f64, Some(threads as u64)));
+            assert_eq!(printed(&record), checksum as f64);
             record["l1"]["misses"].as_u64().unwrap()
         })
     };

@@ -107,7 +107,13 @@ impl Generator<'_> {
             }
             4..7 => {
                 let (kind, fixed, free) = self.one_of(&WITH_IMMEDIATE);
-                code.i_type(kind, rd, rs1, fixed | free & self.value() as i32);
+                // QEMU 7.2 gets `ctzw` of a zero word wrong, so its operand gets bit 31.
+                if (kind, fixed) == ([0x1b, 1], 0x601) {
+                    code.word(1 << 31 | TEMPORARY << 7 | 0x37).r_type([0x33, 6, 0], TEMPORARY, TEMPORARY, rs1);
+                    code.i_type(kind, rd, TEMPORARY, fixed);
+                } else {
+                    code.i_type(kind, rd, rs1, fixed | free & self.value() as i32);
+                }
             }
             7 => _ = code.word(self.value() as u32 & !0xfff | rd << 7 | self.one_of(&[0x17, 0x37])),
             8 => _ = code.i_type(LOAD, rd, CONSTANTS, self.place_of_constant()),
