@@ -72,7 +72,8 @@ impl Polls {
 
 /// The loads of the last round, if `recent` starts with rounds that are alike, but for those of words that it writes.
 fn repeated_loads(recent: &VecDeque<Step>) -> impl Iterator<Item = &Step> {
-    let is_alike = |a: &Step, b: &Step| a.operand == b.operand && a.site() == b.site();
+    // A loop with a message in it waits by that, and not by its loads.
+    let is_alike = |a: &Step, b: &Step| a.operand == b.operand && a.site() == b.site() && !a.action().is_message();
     let repeats = |&length: &usize| (length..ROUNDS * length).all(|n| is_alike(&recent[n], &recent[n - length]));
     let round = recent.range(..(1..=recent.len() / ROUNDS).find(repeats).unwrap_or(0));
     round.clone().filter(move |load| {
