@@ -1,11 +1,11 @@
 //! RISC-V programs: the instruction set, Linux processes, and their timing beside gem5's.
 
-mod explain;
 mod assembly;
 mod bad;
 mod compilers;
 mod damaged;
 mod examples;
+mod explain;
 mod generator;
 mod instructions;
 mod processes;
