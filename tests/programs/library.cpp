@@ -37,8 +37,7 @@ CASE(paths) {
 CASE(exceptions) {
     auto failure = std::async(std::launch::async, [] { return std::vector<int>(2).at(2); });
     try {
-        failure.get();
-        abort();
+        exit(1 + failure.get());
     } catch (const std::out_of_range &) {
     }
 }

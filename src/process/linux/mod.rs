@@ -198,9 +198,10 @@ impl Process {
             | "sched_get_priority_max"
             | "sync" => Ok(0),
             // Libraries try these, and do without.
-            "rseq" | "clone3" | "statx" | "riscv_hwprobe" | "get_mempolicy" | "sendfile" | "copy_file_range" => {
+            "rseq" | "clone3" | "statx" | "riscv_hwprobe" | "get_mempolicy" | "copy_file_range" => {
                 Err(Errno::NO_SUCH_CALL.into())
             }
+            "sendfile" => Err(Errno::INVALID.into()),
 
             "socket" | "socketpair" | "connect" | "bind" => {
                 Err(stop(format!("calls `{name}`, but a program has no network here")))
