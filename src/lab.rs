@@ -65,16 +65,11 @@ impl Student {
 
     fn cloud(&self) -> Result<Vec<u8>> {
         let room = Source::Room { seed: self.seed, scan: Scan::new(Scanner::Spinning) }.load()?.thinned(self.points)?;
-        let scratch = scratch_folder()?;
+        let scratch = files::scratch_folder()?;
         let path = scratch.path().join("cloud.ply");
         Writer::new(&path)?.write(&room.points().iter().map(|point| point.map(f64::from)).collect::<Vec<_>>())?;
         std::fs::read(&path).map_err(|cause| Error::reading(&path, cause))
     }
-}
-
-/// A folder that goes when it is dropped.
-pub fn scratch_folder() -> Result<tempfile::TempDir> {
-    tempfile::tempdir().map_err(|cause| Error::writing(&std::env::temp_dir(), cause))
 }
 
 #[cfg(test)]

@@ -1,11 +1,18 @@
-//! How long work tells its caller how far it has come.
+//! Reports of progress, from long work to its caller.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 /// Receives progress. `()` ignores it.
 pub trait Progress: Sync {
     /// `done` of `total` steps of `task` are finished.
     fn update(&self, task: &str, done: usize, total: usize);
+
+    /// `task` will take at least `duration` in all, though none of its steps may have ended yet.
+    fn will_be_long(&self, _task: &str, _duration: Duration) {}
+
+    /// No step of `task` has ended after `duration`, and none tells how far it has come.
+    fn is_slow_to_start(&self, _task: &str, _duration: Duration) {}
 }
 
 impl Progress for () {

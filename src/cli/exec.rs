@@ -7,12 +7,13 @@ use clap::{Args, ValueEnum};
 use super::explain::OutputOptions;
 use super::options::MachineOptions;
 use super::terminal::Bar;
-use crate::error::{mistake, require};
+use crate::error::mistake;
 use crate::kernels::Registry;
 use crate::process::{Limits, Options, Streams, Translation};
 use crate::report::Subject;
+use crate::study::limits::{bytes, instructions};
 use crate::study::{Job, Loader, ProgramJob, Work};
-use crate::{Result, machine, report};
+use crate::{Result, report};
 
 /// Runs a static RISC-V Linux program, and times it
 #[derive(Args)]
@@ -45,6 +46,9 @@ pub struct Exec {
     trace: Option<PathBuf>,
     #[command(flatten)]
     output: OutputOptions,
+    /// Starts it in this folder, which it then reaches in place of the current one
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    cwd: PathBuf,
     /// Lets it reach this folder too, beside the current one; may be repeated
     #[arg(long, value_name = "DIR")]
     dir: Vec<PathBuf>,
@@ -78,8 +82,12 @@ enum When {
 impl Exec {
     /// Returns tilesim's exit code.
     pub fn execute(self, registry: &Registry) -> Result<u8> {
-        let program =
-            ProgramJob { path: self.command[0].clone().into(), options: self.options()?, untimed: self.untimed };
+        let program = ProgramJob {
+            path: self.command[0].clone().into(),
+            options: self.options()?,
+            stdin: None,
+            untimed: self.untimed,
+        };
         let job = Job {
             gpes: self.gpes,
             explain: self.output.needs_observers(),
@@ -100,23 +108,18 @@ impl Exec {
         if let Some(variable) = self.env.iter().find(|variable| !variable.contains('=')) {
             return Err(mistake!("--env {variable}: write it as NAME=VALUE"));
         }
-        let (usual, passes_through) = (Limits::default(), !self.output.json);
         Ok(Options {
             arguments: self.command[1..].into(),
             environment: self.env.clone(),
-            folders: std::iter::once(".".into()).chain(self.dir.clone()).collect(),
+            folders: std::iter::once(self.cwd.clone()).chain(self.dir.clone()).collect(),
             private_folder: None,
             streams: Streams {
                 inherits_input: true,
                 input: Vec::new(),
-                inherits_output: passes_through,
+                inherits_output: !self.output.json,
                 inherits_errors: true,
             },
-            limits: Limits {
-                memory: self.max_memory.unwrap_or(usual.memory),
-                output: self.max_output.unwrap_or(usual.output),
-                instructions: self.max_instructions.unwrap_or(usual.instructions),
-            },
+            limits: Limits::with(self.max_memory, self.max_output, self.max_instructions),
             translation: match self.translate {
                 When::Never => Translation::Never,
                 When::Hot => Translation::Hot,
@@ -125,14 +128,4 @@ impl Exec {
             is_lockstep: self.lockstep,
         })
     }
-}
-
-fn bytes(text: &str) -> Result<u64> {
-    machine::values::size(text, 0..=usize::MAX).map(|bytes| bytes as u64)
-}
-
-fn instructions(text: &str) -> Result<u64> {
-    let count = machine::values::number(text, 1.0..=1e18)?;
-    require!(count.fract() == 0.0, "{text} is not a whole number");
-    Ok(count as u64)
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use super::terminal::{Bar, note, print_lines};
 use crate::error::require;
 use crate::kernels::Registry;
-use crate::lab::{SWEEPS, Student, scratch_folder};
+use crate::lab::{SWEEPS, Student};
 use crate::progress::Tally;
 use crate::report::{self, Table, counted};
 use crate::sweep::{Plan, Shard, Store, Sweep};
@@ -78,12 +78,12 @@ impl LabKey {
         let (bar, mut rows) = (Bar::new(), Vec::new());
         let tally = Tally::new(&bar, "answering", seeds.len() * sweeps.len());
         for student in seeds.iter().map(|&seed| Student::new(seed)) {
-            let (folder, first) = (scratch_folder()?, rows.len());
+            let (folder, first) = (files::scratch_folder()?, rows.len());
             student.write_files(folder.path())?;
             for (name, _) in &sweeps {
                 let plan = Plan::new(Sweep::read(&folder.path().join(format!("{name}.toml")))?, registry, &())?;
                 let store = Store::of(folder.path());
-                plan.work(&plan.backlog(&store, Shard::ALL), &store, &())?;
+                plan.work(&plan.backlog(&store, Shard::ALL), &store, registry, &())?;
                 let results = plan.results(&store).ok_or(Error::Failure("the temporary folder was emptied".into()))?;
                 let row = |(number, asked, answer): report::Answer| {
                     vec![student.seed.to_string(), number.into(), asked.into(), answer]

@@ -1,6 +1,6 @@
 //! `tilesim sweep`
 
-use std::{ffi::OsString, num::NonZero, path::PathBuf, time::Duration};
+use std::{ffi::OsString, num::NonZero, path::PathBuf};
 
 use clap::Args;
 use indicatif::HumanDuration;
@@ -13,7 +13,7 @@ use crate::report::{self, Columns, CommandLine, Folder, counted};
 use crate::sweep::{self, Backlog, Plan, Shard, Store};
 use crate::{Error, Result};
 
-/// Crosses machines with samplers, sizes and clouds, and finds the Pareto front
+/// Crosses machines with samplers, programs or traces, and finds the Pareto front
 #[derive(Args)]
 #[command(after_help = r#"A sweep file takes the options of `run` as keys, and lists under [axes]:
 
@@ -24,6 +24,14 @@ use crate::{Error, Result};
   gpes_per_tile = [4, 8, 16]
   "l1.bank_size" = ["1KiB", "4KiB"]
 
+Or it names a program, with its arguments as axes, or traces:
+
+  program = "gemm"
+  args = "{n} {tile}"
+  [axes]
+  "args.n" = [64, 128]
+  "args.tile" = [8, 16]
+
 Finished points are kept in DIR, so a second run does only what is missing.
 
 Examples:
@@ -33,8 +41,11 @@ Examples:
   tilesim sweep chips.toml --out chips --slurm --shards 50 -- --partition=short --cpus-per-task=4"#)]
 pub struct Sweep {
     /// The sweep file
-    #[arg(value_name = "FILE.toml")]
-    file: PathBuf,
+    #[arg(value_name = "FILE.toml", required_unless_present = "keys")]
+    file: Option<PathBuf>,
+    /// Lists the keys of a sweep file
+    #[arg(long, conflicts_with = "file")]
+    keys: bool,
     /// The folder for results.csv, results.jsonl, index.html and the finished points
     #[arg(long, value_name = "DIR", default_value = "tilesim-sweep")]
     out: PathBuf,
@@ -60,7 +71,8 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn execute(self, registry: &Registry) -> Result<()> {
-        let (plan, program) = (Plan::new(sweep::Sweep::read(&self.file)?, registry, &Bar::new())?, program_name());
+        let Some(file) = &self.file else { return print_lines([sweep::Sweep::key_tables().trim_end()]) };
+        let (plan, program) = (Plan::new(sweep::Sweep::read(file)?, registry, &Bar::new())?, program_name());
         let (columns, store) = (Columns::new(&plan, &program)?, Store::of(&self.out));
         let shard = self.shard.unwrap_or(Shard::ALL);
         let backlog = match &self.tasks {
@@ -68,18 +80,19 @@ impl Sweep {
             None => plan.backlog(&store, shard),
         };
         if self.dry_run {
-            let (time, threads) = (Duration::from_secs_f64(plan.estimate(&backlog)?), rayon::current_num_threads());
-            let estimate = format!("That would take about {} on {}.", HumanDuration(time), counted(threads, "thread"));
-            return print_lines([agenda(&plan, &backlog), estimate]);
+            let (time, is_lower_bound) = plan.estimate(&backlog, &store, registry)?;
+            let (how, threads) = (if is_lower_bound { "at least" } else { "about" }, rayon::current_num_threads());
+            let estimate = format!("That would take {how} {} on {}.", HumanDuration(time), counted(threads, "thread"));
+            return print_lines([task_counts(&plan, &backlog), estimate]);
         }
 
         let folder =
             Folder::claim(&self.out, "sweep", |name| report::is_sweep_file(&plan.sweep, name), &plan.inputs())?;
-        note(agenda(&plan, &backlog));
+        note(task_counts(&plan, &backlog));
         if !self.slurm {
-            plan.work(&backlog, &store, &Bar::new())?;
+            plan.work(&backlog, &store, registry, &Bar::new())?;
         } else if backlog.count() > 0 {
-            JobArray::new(&self.file, &self.out, self.shards, &self.sbatch)?.run(&backlog)?;
+            JobArray::new(file, &self.out, self.shards, &self.sbatch)?.run(&backlog)?;
         }
 
         let Some(results) = plan.results(&store) else {
@@ -87,19 +100,20 @@ impl Sweep {
             return match self.shard {
                 Some(_) => print_lines([format!("This shard is done. The report waits for {left} of the others.")]),
                 None => Err(Error::Failure(format!(
-                    "{left} left no result in {}. Do all nodes share that folder? Run again to do what is missing",
+                    "{left} left no result in {}. Do all nodes share that folder, and did an input change meanwhile? \
+                     Run again to do what is missing",
                     self.out.display()
                 ))),
             };
         };
-        let [file, out] = [&self.file, &self.out].map(|path| path.display().to_string());
+        let [file, out] = [file, &self.out].map(|path| path.display().to_string());
         let command = CommandLine::new(&program).word("sweep").word(&file).option("out", &out);
         let index = folder.publish(&report::sweep_page(&results, &columns, &command.to_string()))?;
         print_lines([report::summary(&results, &columns), format!("\nThe report is in {index}")])
     }
 }
 
-fn agenda(plan: &Plan, backlog: &Backlog) -> String {
+fn task_counts(plan: &Plan, backlog: &Backlog) -> String {
     let ((points, impossible), (simulations, scores)) = (plan.count_points(), plan.count_tasks());
     let tasks = |simulations, these_scores| match scores {
         0 => counted(simulations, "simulation"),

@@ -59,6 +59,20 @@ impl Progress for Bar {
             });
         }
     }
+
+    fn will_be_long(&self, task: &str, duration: Duration) {
+        if !self.2.lock().expect("no update panics").is_announced {
+            let duration = HumanDuration(duration);
+            self.0.suspend(|| note(format_args!("This is a long run: {task} will take {duration} or more in all.")));
+        }
+    }
+
+    fn is_slow_to_start(&self, task: &str, duration: Duration) {
+        let duration = HumanDuration(duration);
+        self.0.suspend(|| {
+            note(format_args!("This may be a long run: after {duration} of {task}, nothing has finished."))
+        });
+    }
 }
 
 /// How fast the current task goes. Times count from the start of the first.

@@ -24,6 +24,11 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     Ok(text)
 }
 
+/// A folder that is removed when it is dropped.
+pub(crate) fn scratch_folder() -> Result<tempfile::TempDir> {
+    tempfile::tempdir().map_err(|cause| Error::writing(&std::env::temp_dir(), cause))
+}
+
 /// A hash of all that `contents` gives, which need not fit in memory.
 pub(crate) fn hash_of(contents: impl Read) -> io::Result<u64> {
     let (mut reader, mut hasher) = (BufReader::with_capacity(1 << 16, contents), twox_hash::XxHash64::default());

@@ -56,6 +56,18 @@ pub struct Limits {
     pub instructions: u64,
 }
 
+impl Limits {
+    /// The default limits, but for those that are given.
+    pub fn with(memory: Option<u64>, output: Option<u64>, instructions: Option<u64>) -> Self {
+        let usual = Self::default();
+        Self {
+            memory: memory.unwrap_or(usual.memory),
+            output: output.unwrap_or(usual.output),
+            instructions: instructions.unwrap_or(usual.instructions),
+        }
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self { memory: 4 << 30, output: 1 << 30, instructions: 100_000_000_000 }

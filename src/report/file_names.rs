@@ -31,8 +31,8 @@ pub fn is_survey_file(name: &str) -> bool {
 pub fn is_sweep_file(sweep: &Sweep, name: &str) -> bool {
     let is_figure = |figure: &str| {
         let is_effect = |objective| sweep.axes().any(|axis| figure == effect_figure(objective, &axis.key));
-        Objective::NAMES.iter().any(|&(_, up)| figure == front_figure(sweep.objectives[0], up))
-            || sweep.objectives.iter().copied().any(is_effect)
+        Objective::NAMES.iter().any(|&(_, up)| figure == front_figure(sweep.settings.objectives[0], up))
+            || sweep.settings.objectives.iter().copied().any(is_effect)
     };
     RESULT_FILES.contains(&name) || figure_of(name).is_some_and(is_figure)
 }

@@ -85,6 +85,8 @@ pub struct ProgramJob {
     pub path: PathBuf,
     /// Its arguments, input, folders and limits.
     pub options: process::Options,
+    /// A file to read as its standard input, in place of what `options` say.
+    pub stdin: Option<PathBuf>,
     /// It only runs, and all its counts are 0.
     pub untimed: bool,
 }

@@ -9,8 +9,8 @@ use crate::cloud::{Cloud, Order, Source};
 use crate::error::require;
 use crate::kernels::{Registry, Stage};
 use crate::machine::Config;
-use crate::process::Executable;
-use crate::{Progress, Result, files};
+use crate::process::{Executable, Streams};
+use crate::{Error, Progress, Result, files};
 
 /// Loads jobs. It keeps the last machine, cloud and program, so that jobs in a row which share them read them once.
 pub struct Loader<'a> {
@@ -59,9 +59,13 @@ impl<'a> Loader<'a> {
                 let files = source.file().cloned().into_iter().chain(stage.sampler.file()).collect();
                 (LoadedWork::Sampling(self.input(source, &sampling)?, stage), files)
             }
-            Work::Program(program) => {
+            Work::Program(mut program) => {
                 let executable = self.executable.get(program.path.clone(), |path| Executable::read(path))?.clone();
-                let files = vec![program.path.clone()];
+                if let Some(path) = &program.stdin {
+                    let input = std::fs::read(path).map_err(|cause| Error::reading(path, cause))?;
+                    program.options.streams = Streams { inherits_input: false, input, ..program.options.streams };
+                }
+                let files = [&program.path].into_iter().chain(&program.stdin).cloned().collect();
                 (LoadedWork::Program(executable, program), files)
             }
             Work::Traces(traces) => {
@@ -93,6 +97,11 @@ impl LoadedJob {
     /// The files that the job names as its inputs.
     pub fn files(&self) -> Vec<&PathBuf> {
         self.config.files().iter().chain(&self.work_files).collect()
+    }
+
+    /// Its sampling stage, if it has one.
+    pub fn stage(&self) -> Option<&Stage> {
+        if let LoadedWork::Sampling(_, stage) = &self.work { Some(stage) } else { None }
     }
 
     /// Times it on a machine whose caches start cold.

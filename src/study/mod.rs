@@ -7,6 +7,7 @@ mod code;
 mod exec;
 mod input;
 mod job;
+pub(crate) mod limits;
 mod loader;
 mod measurement;
 mod profile;

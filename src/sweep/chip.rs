@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::options::Options;
+use super::options::PointOptions;
 use super::store::{Key, Outcome};
 use crate::Result;
 use crate::error::require;
@@ -21,7 +21,7 @@ pub struct Chip {
 
 impl Chip {
     /// That of each of `points`, or why it cannot exist. Each distinct one is resolved once.
-    pub(super) fn of_each(points: &[Options]) -> Vec<Outcome<Self>> {
+    pub(super) fn of_each(points: &[PointOptions]) -> Vec<Outcome<Self>> {
         let distinct: HashSet<_> = points.iter().map(|options| (&options.hw, &options.changes)).collect();
         let resolve = |(hw, changes): (&String, &Vec<String>)| {
             let config = Config::load(hw, changes).map_err(|error| error.to_string().replace("--set ", ""))?;
@@ -36,10 +36,10 @@ impl Chip {
         points.iter().map(|options| chips[&(&options.hw, &options.changes)].clone()).collect()
     }
 
-    pub(super) fn config(&self, Options { hw, changes, .. }: &Options) -> Result<Config> {
-        let config = Config::load(hw, changes)?;
-        require!(key_of(&config) == self.key, "{hw} changed during the sweep; run it again");
-        Ok(config)
+    /// Refuses a `config` that `hw` did not stand for when the sweep began.
+    pub(super) fn check_unchanged(&self, hw: &str, config: &Config) -> Result<()> {
+        require!(key_of(config) == self.key, "{hw} changed during the sweep; run it again");
+        Ok(())
     }
 
     /// As [`Config::seconds`], for a mean too.

@@ -2,13 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::programs::in_sweep_terms;
 use crate::machine::Estimate;
 use crate::study::accuracy::Variability;
-use crate::study::{SamplingRun, Score};
+use crate::study::{Run, Score};
 
 /// Of one frame, or of several: then counts and energy are means, and quality is the worst.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Cost {
+    pub gpes: usize,
     pub cycles: f64,
     pub worst_cycles: u64,
     /// Without grouping and deeper levels.
@@ -32,14 +35,17 @@ pub struct Cost {
     pub coverage_radius: f32,
     pub untouched: usize,
     pub remedy: Option<String>,
+    /// What a reader must know of a program or a trace.
+    pub notes: Vec<String>,
 }
 
-impl From<SamplingRun> for Cost {
-    fn from(run: SamplingRun) -> Self {
+impl From<Run> for Cost {
+    fn from(run: Run) -> Self {
         use crate::machine::Cause::{Barrier, Idle, Queue};
         let (counts, stalls) = (&run.total.counts, &run.total.gpe_stalls);
         let sampling = run.phases.iter().filter(|phase| phase.name == Some("sampling"));
-        Self {
+        let cost = Self {
+            gpes: run.gpes,
             cycles: counts.cycles as f64,
             worst_cycles: counts.cycles,
             sampling_cycles: sampling.map(|phase| phase.counts.cycles as f64).sum(),
@@ -57,9 +63,17 @@ impl From<SamplingRun> for Cost {
             waiting: (stalls[Queue] + stalls[Barrier] + stalls[Idle]) as f64 / stalls.total().max(1) as f64,
             energy_joules: run.energy.as_ref().map(Amount::of),
             area_mm2: run.area.as_ref().map(Amount::of),
-            coverage_radius: run.coverage_radius,
-            untouched: run.untouched,
-            remedy: run.remedy,
+            ..Self::default()
+        };
+        match run {
+            Run::Sampling(run) => {
+                Self { coverage_radius: run.coverage_radius, untouched: run.untouched, remedy: run.remedy, ..cost }
+            }
+            Run::Program(run) => Self { notes: run.notes.iter().map(|note| in_sweep_terms(note)).collect(), ..cost },
+            Run::Traces(run) => {
+                let note = "cores write the same lines through incoherent caches, at no cost for coherence";
+                Self { notes: run.write_conflicts.map(|_| note.into()).into_iter().collect(), ..cost }
+            }
         }
     }
 }
@@ -70,6 +84,8 @@ impl Cost {
         let mean = |of: fn(&Self) -> f64| frames.iter().map(of).sum::<f64>() / frames.len() as f64;
         let least_touched = frames.iter().max_by_key(|frame| frame.untouched).unwrap_or(&frames[0]);
         Self {
+            gpes: frames[0].gpes,
+            notes: frames[0].notes.clone(),
             cycles: mean(|frame| frame.cycles),
             worst_cycles: frames.iter().map(|frame| frame.worst_cycles).fold(0, u64::max),
             sampling_cycles: mean(|frame| frame.sampling_cycles),

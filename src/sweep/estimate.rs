@@ -1,48 +1,80 @@
 //! How long a backlog would take, from a few short trials on this host.
 
-use std::time::Instant;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
 
+use crossbeam::queue::SegQueue;
 use rayon::prelude::*;
 
-use super::Plan;
+use super::forecast::Forecast;
 use super::store::Key;
 use super::work::Backlog;
+use super::{Plan, Store, WorkKind};
 use crate::Result;
-use crate::kernels::Stage;
-use crate::study::simulate;
+use crate::files::scratch_folder;
+use crate::kernels::Registry;
+use crate::process::PrivateFolder;
+use crate::study::{Loader, Work};
 
 const TRIALS: usize = 12;
 /// A trial's cloud stops growing once it takes this many seconds.
 const LONG_ENOUGH: f64 = 0.1;
 const MOST_TRIAL_SAMPLES: usize = 1024;
+/// A program or a trace cannot be made smaller, so its trial is cut short.
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 impl Plan {
-    /// In seconds, on the threads in use.
-    pub fn estimate(&self, Backlog { simulations, scorings }: &Backlog) -> Result<f64> {
+    /// The time on the threads in use, and whether that is only a lower bound.
+    pub fn estimate(&self, backlog: &Backlog, store: &Store, registry: &Registry) -> Result<(Duration, bool)> {
+        let Backlog { simulations, scorings } = backlog;
         // Keys are hashes, so the first few are a fair sample.
         let trials = &simulations[..simulations.len().min(TRIALS)];
-        let seconds: f64 = trials.par_iter().map(|&key| self.seconds_of(key)).sum::<Result<_>>()?;
+        if self.sweep.kind != WorkKind::Sampler {
+            return self.watch_trials(trials, simulations.len(), store, registry);
+        }
+        let seconds: f64 = trials.par_iter().map(|&key| self.seconds_of(key, registry)).sum::<Result<_>>()?;
         let rounds = simulations.len().div_ceil(rayon::current_num_threads());
         let one_seed = scorings.first().map_or(0.0, |key| timed(|| self.score(&self.scorings[key], 1)));
-        Ok(seconds / trials.len().max(1) as f64 * rounds as f64 + one_seed * (self.seeds * scorings.len()) as f64)
+        let scoring = one_seed * (self.sweep.settings.seeds * scorings.len()) as f64;
+        Ok((Duration::from_secs_f64(seconds / trials.len().max(1) as f64 * rounds as f64 + scoring), false))
     }
 
-    /// Times the job on ever more of its cloud, and carries on in a straight line from the last two sizes.
-    fn seconds_of(&self, simulation: Key) -> Result<f64> {
-        let (frame, points, _) = self.preparation(simulation);
-        let (cloud, all) = (self.frames[frame].load()?, points.unwrap_or(self.frames[frame].size));
-        let (config, job) = self.job(simulation)?;
-        let stage = Stage { samples: job.stage.samples.min(MOST_TRIAL_SAMPLES), ..job.stage.clone() };
-        let (mut size, mut before) = ((2 * stage.samples).min(all), None);
+    /// Runs `trials` for a while. Nothing can stop a simulation, so those that are still going end with the process.
+    fn watch_trials(&self, trials: &[Key], all: usize, store: &Store, registry: &Registry) -> Result<(Duration, bool)> {
+        let (scratch, mut loader, jobs) = (scratch_folder()?, Loader::new(registry), SegQueue::new());
+        for &key in trials {
+            let private = PrivateFolder { path: scratch.path().join(key.to_string()), hidden: store.own_folders() };
+            jobs.push(self.load(key, &mut loader, Some(&private))?);
+        }
+        let (shared, (working, ended)) = (Arc::new((Forecast::new(all), jobs)), mpsc::channel::<()>());
+        let for_threads = shared.clone();
+        rayon::spawn_broadcast(move |_| {
+            let ((forecast, jobs), _working) = (&*for_threads, &working);
+            while let Some(job) = jobs.pop() {
+                forecast.time(|progress| drop(job.run(progress)));
+            }
+        });
+        ended.recv_timeout(LONGEST_WAIT).ok();
+        Ok(shared.0.total())
+    }
+
+    /// Times a sampler on ever more of its cloud, and carries on in a straight line from the last two sizes.
+    fn seconds_of(&self, simulation: Key, registry: &Registry) -> Result<f64> {
+        let (point, frame) = self.simulations[&simulation];
+        let (options, mut job) = (&self.points[point].options, self.job(&self.points[point], frame));
+        let all = options.points.or(frame.map(|frame| self.frames[frame].size)).expect("a sampler has a frame");
+        let (samples, mut loader) = (options.samples[0].min(MOST_TRIAL_SAMPLES), Loader::new(registry));
+        let (mut size, mut before) = ((2 * samples).min(all), None);
         loop {
-            let input = self.input(simulation, &cloud, size)?;
-            let seconds = timed(|| simulate(&config, job.gpes, &input, &stage, &()));
+            if let Work::Sampling(sampling) = &mut job.work {
+                (sampling.points, sampling.samples[0]) = (Some(size), samples);
+            }
+            let trial = loader.load(&job)?;
+            let seconds = timed(|| trial.run(&()));
             if size == all || seconds > LONG_ENOUGH && before.is_some() {
                 let (smaller, sooner) = before.unwrap_or((0, 0.0));
                 let per_point = (seconds - sooner).max(0.0) / (size - smaller) as f64;
-                return Ok(
-                    (seconds + per_point * (all - size) as f64) * job.stage.samples as f64 / stage.samples as f64
-                );
+                return Ok((seconds + per_point * (all - size) as f64) * options.samples[0] as f64 / samples as f64);
             }
             (before, size) = (Some((size, seconds)), (3 * size).min(all));
         }

@@ -2,37 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Objective;
-use super::options::Options;
-use crate::cloud::{Axis, Order};
-use crate::document::{Entry, at_least_one, entries, whole};
-use crate::error::{choose, mistake, require, unknown};
+use super::declare::{KeyFacts, key_table};
+use super::options::PointOptions;
+use super::settings::SweepSettings;
+use super::{Objective, WorkKind, template};
+use crate::document::{Entry, entries};
+use crate::error::{mistake, require, unknown};
 use crate::machine::Config;
 use crate::{Result, files};
 
-/// The keys that hold for a sweep as a whole.
-const OWN_KEYS: [&str; 18] = [
-    "version",
-    "title",
-    "set",
-    "objectives",
-    "max_seconds",
-    "max_area_mm2",
-    "max_accuracy_loss",
-    "sensor_order",
-    "random",
-    "random_seed",
-    "frames",
-    "floats_per_point",
-    "model",
-    "dataset",
-    "up",
-    "limit",
-    "seeds",
-    "show",
-];
-
-/// An option of `run`, a parameter such as `sampler.m`, or a machine key.
+/// One of the [`PointOptions`], a parameter such as `sampler.m`, a variable such as `args.n`, or a machine key.
 pub struct Knob {
     pub entry: Entry,
     /// Otherwise it has one value, and no column of its own.
@@ -44,62 +23,51 @@ pub struct Knob {
 pub struct Sweep {
     pub path: PathBuf,
     pub text: String,
-    pub title: Option<String>,
+    pub kind: WorkKind,
+    pub settings: SweepSettings,
     pub knobs: Vec<Knob>,
-    pub objectives: Vec<Objective>,
-    pub max_seconds: Option<f64>,
-    pub max_area_mm2: Option<f64>,
-    pub max_accuracy_loss: Option<f64>,
-    /// Orders that cost nothing, because the sensor delivers them.
-    pub sensor_orders: Vec<Order>,
-    /// How many points to draw from the grid.
-    pub random: Option<usize>,
-    pub random_seed: u64,
-    /// The most frames to take from a folder.
-    pub frames: Option<usize>,
-    pub floats_per_point: Option<usize>,
-    pub model: Option<String>,
-    pub dataset: Option<PathBuf>,
-    /// The data set's up axis.
-    pub up: Option<Axis>,
-    /// The most test clouds.
-    pub limit: Option<usize>,
-    pub seeds: Option<usize>,
-    /// The columns for the terminal.
-    pub show: Option<Entry>,
 }
 
 impl Sweep {
     pub fn read(path: &Path) -> Result<Self> {
         let mut sweep = Self { path: path.into(), text: files::read_text(path)?, ..Self::default() };
-        entries(&sweep.text, &path.display().to_string())?.into_iter().try_for_each(|entry| sweep.take(entry))?;
-        require!(
-            sweep.knob("sampler").is_some(),
-            "{}: name a sampler, as in sampler = \"fps\", or a list of them under [axes]",
-            path.display()
-        );
-        if sweep.objectives.is_empty() {
-            let quality = if sweep.is_scored() { Objective::Accuracy } else { Objective::Coverage };
-            sweep.objectives = vec![Objective::Latency, Objective::Area, quality];
+        let entries = entries(&sweep.text, &path.display().to_string())?;
+        entries.iter().try_for_each(|entry| sweep.take(entry))?;
+        let kind = WorkKind::KEYS.into_iter().find(|(key, _)| sweep.knob(key).is_some());
+        (_, sweep.kind) = kind.ok_or_else(|| {
+            mistake!(
+                "{}: name a sampler, as in sampler = \"fps\", or a `program` or `traces`, or a list of them under [axes]",
+                path.display()
+            )
+        })?;
+        entries
+            .iter()
+            .chain(sweep.knobs.iter().map(|knob| &knob.entry))
+            .try_for_each(|entry| sweep.check_kind(entry))?;
+        sweep.check_placeholders()?;
+        sweep.rival_keys()?;
+        if sweep.settings.objectives.is_empty() {
+            let quality = if sweep.settings.is_scored() { Objective::Accuracy } else { Objective::Coverage };
+            sweep.settings.objectives = vec![Objective::Latency, Objective::Area];
+            sweep.settings.objectives.extend((sweep.kind == WorkKind::Sampler).then_some(quality));
         }
         Ok(sweep)
     }
 
-    /// Whether it asks for task accuracy in any way.
-    pub fn is_scored(&self) -> bool {
-        self.model.is_some()
-            || self.dataset.is_some()
-            || self.max_accuracy_loss.is_some()
-            || self.objectives.contains(&Objective::Accuracy)
+    /// Every key but the machine's, in Markdown.
+    pub fn key_tables() -> String {
+        format!(
+            "These keys take one value at the top, or a list under `[axes]`.\n\n{}\n\
+             These hold for the whole sweep, and go above `[axes]`.\n\n{}",
+            key_table(PointOptions::KEYS, &PointOptions::default()),
+            key_table(SweepSettings::KEYS, &SweepSettings::default())
+        )
     }
 
-    /// On the worst latency, the area and the loss of accuracy.
-    pub fn constraints(&self) -> [(&'static str, Option<f64>); 3] {
-        [
-            ("max_seconds", self.max_seconds),
-            ("max_area_mm2", self.max_area_mm2),
-            ("max_accuracy_loss", self.max_accuracy_loss),
-        ]
+    /// The knobs that tell one job from another in a sweep of programs or traces.
+    pub(super) fn job_knobs(&self) -> Vec<usize> {
+        let rivals = self.rival_keys().expect("the file was checked");
+        (0..self.knobs.len()).filter(|knob| names_job(&self.knobs[*knob].entry.key) && !rivals.contains(knob)).collect()
     }
 
     pub fn axes(&self) -> impl Iterator<Item = &Entry> {
@@ -129,39 +97,18 @@ impl Sweep {
         }
     }
 
-    fn take(&mut self, entry: Entry) -> Result<()> {
-        let text = |text: &str| Ok(text.to_string());
-        match entry.key.as_str() {
-            "version" => entry.one(|version| {
-                require!(version == "1", "this tilesim reads sweep files of version 1, not {version}");
-                Ok(())
-            })?,
-            "title" => self.title = Some(entry.one(text)?),
-            "objectives" => {
-                for objective in entry.each(|name| choose("objective", name, &Objective::NAMES))? {
-                    self.objectives.extend((!self.objectives.contains(&objective)).then_some(objective));
-                }
-            }
-            "max_seconds" => self.max_seconds = Some(entry.one(amount)?),
-            "max_area_mm2" => self.max_area_mm2 = Some(entry.one(amount)?),
-            "max_accuracy_loss" => self.max_accuracy_loss = Some(entry.one(share)?),
-            "sensor_order" => self.sensor_orders = entry.each(str::parse)?,
-            "random" => self.random = Some(entry.one(at_least_one)?),
-            "random_seed" => self.random_seed = entry.one(whole)?,
-            "frames" => self.frames = Some(entry.one(at_least_one)?),
-            "floats_per_point" => self.floats_per_point = Some(entry.one(whole)?),
-            "model" => self.model = Some(self.file_or_name(&entry.one(text)?)),
-            "dataset" => self.dataset = Some(self.beside(&entry.one(text)?)),
-            "up" => self.up = Some(entry.one(|name| choose("axis", name, &Axis::NAMES))?),
-            "limit" => self.limit = Some(entry.one(at_least_one)?),
-            "seeds" => self.seeds = Some(entry.one(at_least_one)?),
-            "show" => self.show = Some(entry),
-            "set" => {
-                for (key, value) in entry.each(assignment)? {
-                    self.add_knob(Entry { key, values: vec![value], is_list: false, place: entry.place.clone() })?;
-                }
-            }
-            _ => self.add_knob(entry)?,
+    /// The folder that a program starts in, and the others that it can read.
+    pub(super) fn folders(&self) -> Vec<PathBuf> {
+        let own = Some(self.beside("")).filter(|folder| folder != Path::new("")).unwrap_or(".".into());
+        [own].into_iter().chain(self.settings.dir.iter().map(|name| self.beside(name))).collect()
+    }
+
+    fn take(&mut self, entry: &Entry) -> Result<()> {
+        if !self.settings.read(&entry.key, entry)? {
+            return self.add_knob(entry.clone());
+        }
+        for (key, value) in std::mem::take(&mut self.settings.set) {
+            self.add_knob(Entry { key, values: vec![value], is_list: false, place: entry.place.clone() })?;
         }
         Ok(())
     }
@@ -170,12 +117,22 @@ impl Sweep {
         // `--sampler` repeats, so a list of them is an axis anywhere.
         let is_axis = entry.key.starts_with("axes.") || entry.key == "sampler" && entry.is_list;
         entry.key = entry.key.trim_start_matches("axes.").trim_start_matches("set.").into();
+        if !is_axis {
+            join_list(&mut entry);
+        }
         let Entry { key, place, .. } = &entry;
-        require!(!OWN_KEYS.contains(&key.as_str()), "{place}: {key} cannot be an axis; move it above [axes]");
+        let names = |keys: &'static [KeyFacts]| keys.iter().map(|key| key.name);
+        require!(
+            names(SweepSettings::KEYS).all(|name| name != key),
+            "{place}: {key} cannot be an axis; move it above [axes]"
+        );
         let machine_keys = Config::keys();
-        let known = || Options::KEYS.into_iter().chain(machine_keys.iter().map(String::as_str));
-        if Options::parameter(key).is_none() && known().all(|known| known != key) {
-            return Err(unknown("key", key, known().chain(OWN_KEYS).chain(["axes"])).at(place));
+        let mut known: Vec<&str> = names(PointOptions::KEYS).collect();
+        known.extend(machine_keys.iter().map(String::as_str));
+        if PointOptions::parameter(key).is_none() && !template::is_variable(key) && !known.contains(&key.as_str()) {
+            require!(!key.starts_with("env."), "{place}: write a variable as in env = \"OMP_NUM_THREADS={{threads}}\"");
+            known.extend(names(SweepSettings::KEYS).chain(["axes"]).map(|name| name as &str));
+            return Err(unknown("key", key, known).at(place));
         }
         require!(is_axis || !entry.is_list, "{place}: {key} has a list; move it under [axes]");
         require!(!entry.values.is_empty(), "{place}: {key} has no values");
@@ -185,19 +142,67 @@ impl Sweep {
         self.knobs.push(Knob { entry, is_axis });
         Ok(())
     }
+
+    /// Refuses what only another kind of sweep has.
+    fn check_kind(&self, entry: &Entry) -> Result<()> {
+        let Entry { key, place, .. } = entry;
+        let (name, kind) = (PointOptions::parameter(key).map_or(key.as_str(), |(spec, _)| spec), self.kind.plural());
+        if let Some(facts) = PointOptions::KEYS.iter().chain(SweepSettings::KEYS).find(|facts| facts.name == name) {
+            require!(
+                facts.kinds.is_empty() || facts.kinds.contains(&self.kind),
+                "{place}: {key} is for {}, and this sweep times {kind}",
+                facts.scope()
+            );
+        }
+        let is_quality = |objective| matches!(objective, &Objective::Accuracy | &Objective::Coverage);
+        require!(
+            key != "objectives" || self.kind == WorkKind::Sampler || !self.settings.objectives.iter().any(is_quality),
+            "{place}: {kind} have no accuracy or coverage; the objectives are latency, energy and area"
+        );
+        Ok(())
+    }
+
+    /// Each placeholder needs values, and each variable a placeholder.
+    fn check_placeholders(&self) -> Result<()> {
+        let entries = || self.knobs.iter().map(|knob| &knob.entry);
+        let settings: Vec<_> = entries().map(|entry| (entry.key.as_str(), "")).collect();
+        let mut used = Vec::new();
+        for entry in entries().filter(|entry| PointOptions::TEMPLATES.contains(&entry.key.as_str())) {
+            used.extend(entry.each(|text| template::used_by(text, &settings))?.concat());
+        }
+        for (knob, Entry { key, place, .. }) in entries().enumerate() {
+            require!(
+                !template::is_variable(key) || used.contains(&knob),
+                "{place}: nothing uses {key}; give it a place, as in args = \"{{{}}}\"",
+                template::placeholder_of(key)
+            );
+        }
+        Ok(())
+    }
+
+    /// The knobs that `compete` names.
+    fn rival_keys(&self) -> Result<Vec<usize>> {
+        let find = |name: &str| {
+            let key = name.to_lowercase().replace('-', "_");
+            let choices = self.knobs.iter().map(|knob| knob.entry.key.as_str()).filter(|key| names_job(key));
+            self.knob(&key).ok_or_else(|| unknown("key", name, choices))
+        };
+        self.settings.compete.as_ref().map_or(Ok(Vec::new()), |entry| entry.each(find))
+    }
 }
 
-fn amount(text: &str) -> Result<f64> {
-    text.parse().ok().filter(|&amount| amount >= 0.0).ok_or_else(|| mistake!("`{text}` is not a number of 0 or more"))
+fn names_job(key: &str) -> bool {
+    PointOptions::TEMPLATES.contains(&key) || template::is_variable(key)
 }
 
-fn share(text: &str) -> Result<f64> {
-    let share = amount(text)?;
-    require!(share < 1.0, "accuracy runs from 0 to 1, so write a loss of {text} points as {}", share / 100.0);
-    Ok(share)
-}
-
-fn assignment(text: &str) -> Result<(String, String)> {
-    let (key, value) = text.split_once('=').ok_or_else(|| mistake!("write `{text}` as KEY=VALUE"))?;
-    Ok((key.trim().to_lowercase(), value.trim().into()))
+/// Above `[axes]`, a list of arguments, variables or traces is one value.
+fn join_list(entry: &mut Entry) {
+    let joined = match entry.key.as_str() {
+        "args" | "env" if entry.is_list => shlex::try_join(entry.values.iter().map(String::as_str)).ok(),
+        "traces" if entry.is_list => Some(entry.values.join(";")),
+        _ => None,
+    };
+    if let Some(joined) = joined {
+        (entry.values, entry.is_list) = (vec![joined], false);
+    }
 }

@@ -6,22 +6,24 @@ use rayon::prelude::*;
 use twox_hash::XxHash64;
 
 use super::Sweep;
+use super::inputs::FileStamp;
 use crate::cloud::{Cloud, Request, Source};
 use crate::error::require;
 use crate::files::Manifest;
 use crate::{Error, Result};
 
-/// A cloud that has been read once and let go, since a folder of them need not fit in memory.
+/// A cloud that has been read once and then dropped, since a folder of them need not fit in memory.
 pub struct Frame {
     pub source: Source,
     pub size: usize,
     /// Of its points, so that it follows the contents and not the name or the date.
     pub fingerprint: u64,
+    stamp: Option<FileStamp>,
 }
 
 /// What `name` stands for, in the order of the file names.
 pub fn sources(sweep: &Sweep, name: &str) -> Result<Vec<Source>> {
-    let file = |path| Source::File { path, floats_per_point: sweep.floats_per_point };
+    let file = |path| Source::File { path, floats_per_point: sweep.settings.floats_per_point };
     let source = Source::new(name, None)?;
     let path = sweep.beside(name);
     if !matches!(source, Source::File { .. }) {
@@ -40,7 +42,7 @@ pub fn sources(sweep: &Sweep, name: &str) -> Result<Vec<Source>> {
     paths.retain(|path| Request::can_read(path) && !is_hidden(path) && !path.is_dir() && !is_output(path));
     require!(!paths.is_empty(), "the folder {} holds no point-cloud file", path.display());
     paths.sort();
-    let count = paths.len().min(sweep.frames.unwrap_or(usize::MAX));
+    let count = paths.len().min(sweep.settings.frames.unwrap_or(usize::MAX));
     Ok((0..count).map(|number| file(paths[number * paths.len() / count].clone())).collect())
 }
 
@@ -48,16 +50,15 @@ impl Frame {
     /// Of several that cannot be read, the error names the first.
     pub fn read_all(sources: Vec<Source>, step: impl Fn() + Sync) -> Result<Vec<Self>> {
         let read = |source: Source| {
+            let stamp = source.file().map(|path| FileStamp::of(path));
             let cloud = source.load().inspect(|_| step())?;
-            Ok(Self { size: cloud.points().len(), fingerprint: fingerprint(&cloud), source })
+            Ok(Self { size: cloud.points().len(), fingerprint: fingerprint(&cloud), source, stamp })
         };
         sources.into_par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
     }
 
-    pub fn load(&self) -> Result<Cloud> {
-        let cloud = self.source.load()?;
-        require!(fingerprint(&cloud) == self.fingerprint, "{} changed during the sweep; run it again", self.source);
-        Ok(cloud)
+    pub fn check_unchanged(&self) -> Result<()> {
+        self.stamp.iter().try_for_each(FileStamp::check_unchanged)
     }
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::Sweep;
-use super::options::Options;
+use super::options::PointOptions;
+use super::{Sweep, WorkKind};
 use crate::Result;
 use crate::error::require;
 use crate::kernels::Registry;
@@ -31,17 +31,17 @@ pub struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
-    /// Refuses a value that is wrong in any company.
+    /// Refuses a value that is wrong whatever the other keys are.
     pub fn new(sweep: &'a Sweep, registry: &Registry) -> Result<Self> {
         let mut grid = Self { sweep, dimensions: Vec::new() };
         let (parameters, others): (Vec<usize>, Vec<usize>) =
-            (0..sweep.knobs.len()).partition(|&knob| Options::parameter(grid.key(knob)).is_some());
+            (0..sweep.knobs.len()).partition(|&knob| PointOptions::parameter(grid.key(knob)).is_some());
         for knob in others {
             let takes = |value: &str| {
                 grid.check(registry, &[(knob, value)])?;
                 let is_taken = |&&parameter: &&usize| {
                     let fits = |setting: &String| grid.check(registry, &[(knob, value), (parameter, setting)]).is_ok();
-                    Options::parameter(grid.key(parameter)).is_some_and(|(spec, _)| spec == grid.key(knob))
+                    PointOptions::parameter(grid.key(parameter)).is_some_and(|(spec, _)| spec == grid.key(knob))
                         && grid.values(parameter).iter().any(fits)
                 };
                 Ok(parameters.iter().filter(is_taken).copied().collect::<Vec<_>>())
@@ -53,7 +53,7 @@ impl<'a> Grid<'a> {
         }
         for parameter in parameters {
             let entry = &sweep.knobs[parameter].entry;
-            let (spec, name) = Options::parameter(&entry.key).unwrap_or_default();
+            let (spec, name) = PointOptions::parameter(&entry.key).unwrap_or_default();
             require!(
                 grid.dimensions.iter().flat_map(|dimension| &dimension.parameters).flatten().any(|&k| k == parameter),
                 "{}: no `{spec}` of this sweep takes {name} = {}, or each has its own {name} already",
@@ -71,14 +71,14 @@ impl<'a> Grid<'a> {
 
     /// In the file's order, with its last axis changing fastest.
     pub fn choices(&self) -> Result<Vec<Choice>> {
-        let count = self.sweep.random.map_or(self.size(), |random| self.size().min(random as f64));
+        let count = self.sweep.settings.random.map_or(self.size(), |random| self.size().min(random as f64));
         require!(
             count <= MOST_POINTS as f64,
             "{}: {count} points are past the limit of {MOST_POINTS}; shorten the axes, or draw some with random = 1000",
             self.sweep.path.display()
         );
         // Drawn one by one, so that a larger subset holds every smaller one, and reuses its results.
-        let mut random = Pcg64Mcg::seed_from_u64(self.sweep.random_seed);
+        let mut random = Pcg64Mcg::seed_from_u64(self.sweep.settings.random_seed);
         let mut chosen: BTreeSet<Vec<u64>> = BTreeSet::new();
         let sizes: Vec<u64> = self.dimensions.iter().map(|dimension| dimension.size() as u64).collect();
         while chosen.len() < count as usize {
@@ -91,12 +91,13 @@ impl<'a> Grid<'a> {
     }
 
     /// `defaults`, changed by `choice`.
-    pub fn options(&self, choice: &Choice, defaults: &Options) -> Result<Options> {
+    pub fn options(&self, choice: &Choice, defaults: &PointOptions) -> Result<PointOptions> {
         let chosen = choice.iter().enumerate().filter_map(|(knob, value)| Some((knob, &self.values(knob)[(*value)?])));
-        let mut settings: Vec<_> = chosen.collect();
-        settings.sort_by_key(|&(knob, _)| Options::parameter(self.key(knob)).is_some());
+        let mut settings: Vec<_> = chosen.map(|(knob, value)| (self.key(knob), value.as_str())).collect();
+        settings.sort_by_key(|&(key, _)| PointOptions::parameter(key).is_some());
         let mut options = defaults.clone();
-        settings.into_iter().try_for_each(|(knob, value)| options.set(self.key(knob), value))?;
+        settings.iter().try_for_each(|(key, value)| options.set(key, value))?;
+        options.fill(&settings)?;
         Ok(options)
     }
 
@@ -115,9 +116,12 @@ impl<'a> Grid<'a> {
     }
 
     fn check(&self, registry: &Registry, settings: &[(usize, &str)]) -> Result<()> {
-        let mut options = Options::default();
+        let mut options = PointOptions { sampler: "fps".into(), ..PointOptions::default() };
         settings.iter().try_for_each(|&(knob, value)| options.set(self.key(knob), value))?;
-        options.groups.iter().try_for_each(|group| registry.grouper(group).map(drop))?;
+        if self.sweep.kind != WorkKind::Sampler {
+            return Ok(());
+        }
+        options.group.iter().try_for_each(|group| registry.grouper(group).map(drop))?;
         registry.sampler(&self.sweep.spec_beside(&options.sampler)).map(drop)
     }
 

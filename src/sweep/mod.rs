@@ -6,24 +6,33 @@
 
 mod chip;
 mod cost;
+mod declare;
 mod estimate;
 mod file;
+mod forecast;
 mod frames;
 mod grid;
+mod inputs;
 mod loss;
 mod options;
 mod pareto;
 mod plan;
+mod programs;
 mod rows;
+mod settings;
+mod simulation;
 mod store;
+mod template;
 mod work;
 mod workload;
 
 pub use cost::{Accuracy, Cost};
+pub use declare::WorkKind;
 pub use file::Sweep;
 pub use loss::Loss;
 pub use pareto::Objective;
 pub use plan::Plan;
+pub use programs::ProgramRecord;
 pub use rows::{Measured, Results, Row, Status};
 pub use store::Store;
 pub use work::{Backlog, Shard};

@@ -1,54 +1,54 @@
-//! The options of one `tilesim run`, as a point of a sweep sets them.
+//! The keys that may differ between the points of a sweep. They are the options of `run`, `exec` and `replay`.
 
+use super::declare::keys;
+use super::template;
 use crate::cloud::Order;
 use crate::document::whole;
-use crate::error::require;
-use crate::kernels::{Registry, Stage};
+use crate::error::{mistake, require};
 use crate::machine::Config;
 use crate::program::Mode;
+use crate::study::SamplingJob;
 use crate::{Result, Spec};
 
-#[derive(Clone)]
-pub struct Options {
-    pub hw: String,
-    /// Each as `KEY=VALUE`.
-    pub changes: Vec<String>,
-    /// As the sweep file names it.
-    pub cloud: String,
-    /// Without it, all.
-    pub points: Option<usize>,
-    pub order: Order,
-    pub sampler: String,
-    /// By level.
-    pub samples: Vec<usize>,
-    pub groups: Vec<String>,
-    group_mode: Option<Mode>,
-    pub seed: Option<u64>,
-    /// Without it, all.
-    pub gpes: Option<usize>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            hw: Config::DEFAULT.into(),
-            changes: Vec::new(),
-            cloud: "room".into(),
-            points: None,
-            order: Order::default(),
-            sampler: "fps".into(),
-            samples: vec![512],
-            groups: Vec::new(),
-            group_mode: None,
-            seed: None,
-            gpes: None,
-        }
+keys! {
+    /// One point's values. The paths of clouds, programs and their inputs are as the sweep file writes them.
+    pub struct PointOptions(&str) {
+        hw: String = Config::DEFAULT.into(), [], text, "A machine: a preset's name or a file";
+        gpes: Option<usize> = None, [Sampler, Program], |value| unless("all", value, whole),
+            "Uses the first so many GPEs, or `\"all\"`";
+        sampler: String = String::new(), [Sampler], text, "A sampler's spec, which may start with the path of [your own](own-kernel.md)";
+        cloud: String = "room".into(), [Sampler], text, "A file, a generated room, or a folder of frames";
+        points: Option<usize> = None, [Sampler], |value| unless("all", value, whole),
+            "Thins the cloud to so many points, or keeps `\"all\"`";
+        #[serde(serialize_with = "as_text")]
+        order: Order = Order::default(), [Sampler], |value| value.parse(), "The order of the points, as in `run`";
+        samples: Vec<usize> = SamplingJob::default().samples, [Sampler], |value| value.split(',').map(whole).collect(),
+            "The points to pick, or `\"512,128\"` for several levels";
+        group: Vec<String> = Vec::new(), [Sampler],
+            |value| Ok(unless("none", value, semicolons)?.unwrap_or_default()),
+            "A grouper's spec, `\"none\"`, or a spec for each level with `;` between them";
+        group_mode: Option<String> = None, [Sampler],
+            |value| unless("none", value, |mode| Ok(mode.parse::<Mode>()?.to_string())),
+            "The mode that L1 changes to for grouping, or `\"none\"`";
+        seed: Option<u64> = None, [Sampler], |value| unless("none", value, whole),
+            "Drives the sampler's random choices, or `\"none\"`";
+        program: String = String::new(), [Program], text, "A static RISC-V Linux program";
+        args: Vec<String> = Vec::new(), [Program], words, "Its arguments, quoted as for a shell";
+        env: Vec<String> = Vec::new(), [Program], variables, "Its environment, as in `\"A=1 B=2\"`";
+        stdin: Option<String> = None, [Program], |value| unless("none", value, text),
+            "The file that it reads as standard input, or `\"none\"`";
+        traces: Vec<String> = Vec::new(), [Traces], semicolons,
+            "A trace as `replay` takes it, or one for each GPE with `;` between them";
+    }
+    {
+        /// To the machine, each as `KEY=VALUE`.
+        changes: Vec<String>,
     }
 }
 
-impl Options {
-    pub const KEYS: [&str; 10] =
-        ["hw", "cloud", "points", "order", "sampler", "samples", "group", "group_mode", "seed", "gpes"];
+impl PointOptions {
+    /// The keys whose values may hold placeholders, such as `{n}`.
+    pub const TEMPLATES: [&str; 5] = ["program", "args", "env", "stdin", "traces"];
 
     /// The spec and the parameter that a key such as `sampler.m` names.
     pub fn parameter(key: &str) -> Option<(&str, &str)> {
@@ -57,64 +57,88 @@ impl Options {
 
     /// A spec must be set before its parameters.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        let unless = |word: &str| (!value.eq_ignore_ascii_case(word)).then_some(value);
-        match (key, Self::parameter(key)) {
-            ("hw", _) => self.hw = value.into(),
-            ("cloud", _) => self.cloud = value.into(),
-            ("points", _) => self.points = unless("all").map(whole).transpose()?,
-            ("order", _) => self.order = value.parse()?,
-            ("sampler", _) => self.sampler = value.into(),
-            ("samples", _) => self.samples = value.split(',').map(whole).collect::<Result<_>>()?,
-            ("group", _) => {
-                self.groups = unless("none").iter().flat_map(|all| all.split(';')).map(Into::into).collect()
+        match Self::parameter(key) {
+            Some(("sampler", name)) => add_parameter(&mut self.sampler, name, value),
+            Some((_, name)) => {
+                require!(!self.group.is_empty(), "there is no grouper to take it; set `group` too");
+                add_parameter(&mut self.group[0], name, value);
             }
-            ("group_mode", _) => self.group_mode = unless("none").map(str::parse).transpose()?,
-            ("seed", _) => self.seed = unless("none").map(whole).transpose()?,
-            ("gpes", _) => self.gpes = unless("all").map(whole).transpose()?,
-            (_, Some(("sampler", name))) => add_parameter(&mut self.sampler, name, value),
-            (_, Some((_, name))) => {
-                require!(!self.groups.is_empty(), "there is no grouper to take it; set `group` too");
-                add_parameter(&mut self.groups[0], name, value);
-            }
-            _ => self.changes.push(format!("{key}={value}")),
+            None if template::is_variable(key) || self.read(key, value)? => {}
+            None => self.changes.push(format!("{key}={value}")),
         }
         Ok(())
     }
 
-    pub fn stage(&self, registry: &Registry) -> Result<Stage> {
-        Ok(Stage {
-            seed: self.seed,
-            group_mode: self.group_mode(),
-            ..registry.stage(&self.sampler, &self.samples, &self.groups)?
-        })
+    /// Puts the values of the point's `settings` in place of its placeholders.
+    pub fn fill(&mut self, settings: &[(&str, &str)]) -> Result<()> {
+        for words in [&mut self.args, &mut self.env, &mut self.traces] {
+            *words = template::fill_words(words, settings)?;
+        }
+        for path in self.stdin.iter_mut().chain([&mut self.program]) {
+            *path = template::fill(path, settings)?;
+        }
+        Ok(())
     }
 
-    /// It means nothing to a point without a grouper.
-    fn group_mode(&self) -> Option<Mode> {
-        self.group_mode.filter(|_| !self.groups.is_empty())
+    /// Its sampling stage, on the default cloud.
+    pub fn sampling(&self) -> SamplingJob {
+        SamplingJob {
+            points: self.points,
+            order: self.order.to_string(),
+            sampler: self.sampler.clone(),
+            samples: self.samples.clone(),
+            group: self.group.clone(),
+            // It means nothing to a point without a grouper.
+            group_mode: self.group_mode.clone().filter(|_| !self.group.is_empty()),
+            seed: self.seed,
+            ..SamplingJob::default()
+        }
+    }
+
+    /// The program and its standard input, or the traces.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        Some(&self.program).filter(|program| !program.is_empty()).into_iter().chain(&self.stdin).chain(&self.traces)
     }
 
     /// The levels' samples, as `--samples` takes them.
     pub fn samples_text(&self) -> String {
         self.samples.iter().map(usize::to_string).collect::<Vec<_>>().join(",")
     }
-
-    /// The names and values of the options of `run`, but for the cloud's.
-    pub fn arguments(&self) -> Vec<(&'static str, String)> {
-        let mut arguments = vec![("hw", self.hw.clone())];
-        arguments.extend(self.changes.iter().map(|change| ("set", change.clone())));
-        arguments.extend(self.gpes.map(|gpes| ("gpes", gpes.to_string())));
-        arguments.extend(self.points.map(|points| ("points", points.to_string())));
-        arguments.extend((self.order != Order::default()).then(|| ("order", self.order.to_string())));
-        arguments.extend([("sampler", self.sampler.clone()), ("samples", self.samples_text())]);
-        arguments.extend(self.groups.iter().map(|group| ("group", group.clone())));
-        arguments.extend(self.group_mode().map(|mode| ("group-mode", mode.to_string())));
-        arguments.extend(self.seed.map(|seed| ("seed", seed.to_string())));
-        arguments
-    }
 }
 
 fn add_parameter(spec: &mut String, name: &str, value: &str) {
     let separator = if Spec::name_and_parameters(spec).1.is_empty() && !spec.ends_with(':') { ':' } else { ',' };
     spec.push_str(&format!("{separator}{name}={value}"));
+}
+
+fn text(value: &str) -> Result<String> {
+    Ok(value.into())
+}
+
+/// Nothing if `value` is `word`.
+fn unless<T>(word: &str, value: &str, parse: fn(&str) -> Result<T>) -> Result<Option<T>> {
+    (!value.eq_ignore_ascii_case(word)).then(|| parse(value)).transpose()
+}
+
+fn semicolons(value: &str) -> Result<Vec<String>> {
+    Ok(value.split(';').map(|part| part.trim().into()).collect())
+}
+
+fn words(value: &str) -> Result<Vec<String>> {
+    let words = shlex::split(value).ok_or_else(|| mistake!("`{value}` has a quote that is not closed"))?;
+    require!(
+        !value.split_whitespace().any(|word| ["<", ">", ">>", "|"].contains(&word) && words.iter().any(|w| w == word)),
+        "no shell runs `{value}`; name its input with `stdin`, and find its output in the results"
+    );
+    Ok(words)
+}
+
+fn variables(value: &str) -> Result<Vec<String>> {
+    let variables = words(value)?;
+    require!(variables.iter().all(|variable| variable.contains('=')), "write each variable of `{value}` as NAME=VALUE");
+    Ok(variables)
+}
+
+fn as_text<S: serde::Serializer>(order: &Order, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(order)
 }

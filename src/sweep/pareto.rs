@@ -1,7 +1,7 @@
 //! What a sweep tries to make small, and the points that nothing beats in all of it.
 
 /// A quantity to trade against others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Objective {
     Latency,
     Energy,

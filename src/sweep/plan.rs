@@ -5,12 +5,14 @@ use std::{ops::Range, path::PathBuf};
 
 use rayon::prelude::*;
 
-use super::Sweep;
 use super::chip::Chip;
 use super::frames::{self, Frame};
 use super::grid::{Choice, Grid};
-use super::options::Options;
+use super::inputs::InputFiles;
+use super::options::PointOptions;
+use super::programs::CheckedReads;
 use super::store::{Key, Outcome};
+use super::{Sweep, WorkKind};
 use crate::cloud::Order;
 use crate::document::whole;
 use crate::error::{mistake, require};
@@ -22,7 +24,6 @@ use crate::{Progress, Result, Spec};
 
 /// The most points times frames of one sweep.
 const MOST_SIMULATIONS: usize = 2_000_000;
-const DEFAULT_SEEDS: usize = 3;
 
 /// Everything that a sweep has to do. Making it reads every input, and writes nothing.
 pub struct Plan {
@@ -33,24 +34,26 @@ pub struct Plan {
     pub(super) frames: Vec<Frame>,
     machine_files: Vec<PathBuf>,
     pub(super) judge: Option<Judge>,
-    pub(super) seeds: usize,
-    /// Each with the numbers of a point and a frame that need it.
-    pub(super) simulations: BTreeMap<Key, (usize, usize)>,
+    pub(super) files: InputFiles,
+    pub(super) checked_reads: CheckedReads,
+    /// Each with the number of a point that needs it, and for a sampler that of its frame.
+    pub(super) simulations: BTreeMap<Key, (usize, Option<usize>)>,
     pub(super) scorings: BTreeMap<Key, Scoring>,
 }
 
 pub struct Point {
     pub choice: Choice,
-    pub options: Options,
+    pub options: PointOptions,
+    /// Empty for a program or traces.
     pub frames: Range<usize>,
-    pub job: Outcome<Job>,
+    pub design: Outcome<Design>,
 }
 
 /// A point that can exist, as far as can be told without running it.
-pub struct Job {
+pub struct Design {
     pub chip: Chip,
-    pub gpes: usize,
-    pub stage: Stage,
+    /// For a sampler.
+    pub stage: Option<Stage>,
     /// Of the build, the machine and the work, but not of the cloud.
     key: Key,
     /// Of its score and of exact FPS's, or why it has none.
@@ -72,12 +75,12 @@ impl Plan {
         let machine_files = sweep.knob("hw").map(|hw| sweep.knobs[hw].entry.each(files_of)).transpose()?;
         let machine_files = machine_files.unwrap_or_default().concat();
         let (frames, clouds) = read_clouds(&sweep, &choices, progress)?;
-        let judge = sweep.is_scored().then(|| open_judge(&sweep, &frames, progress)).transpose()?;
-        let mut defaults = Options::default();
+        let judge = sweep.settings.is_scored().then(|| open_judge(&sweep, &frames, progress)).transpose()?;
+        let mut defaults = PointOptions::default();
         if let Some(own) = judge.as_ref().map(Judge::sizes) {
             // A cloud that the file names is the job to be timed, whatever size the model was trained for.
             defaults.points = sweep.knob("cloud").is_none().then(|| own.points.min(largest(&frames)));
-            (defaults.samples, defaults.groups) = (vec![own.samples], vec![own.group]);
+            (defaults.samples, defaults.group) = (vec![own.samples], vec![own.group]);
         }
 
         let options = |choice| {
@@ -91,22 +94,41 @@ impl Plan {
             }
             Ok(options)
         };
-        let options: Vec<Options> = choices.iter().map(options).collect::<Result<_>>()?;
+        let options: Vec<PointOptions> = choices.iter().map(options).collect::<Result<_>>()?;
+        let files = InputFiles::read(&sweep, &options)?;
         let (chips, build) = (Chip::of_each(&options), Key::of_build()?);
-        let point = |(choice, options, chip): (Choice, Options, Outcome<Chip>)| {
-            let range = clouds[&options.cloud].clone();
-            let job = |chip| Job::new(chip, &options, &frames[range.clone()], registry, build);
-            let job = chip.and_then(|chip| job(chip).map_err(|error| error.to_string()));
-            Point { choice, options, frames: range, job }
+        let point = |(choice, options, chip): (Choice, PointOptions, Outcome<Chip>)| {
+            let range = clouds.get(&options.cloud).cloned().unwrap_or_default();
+            let design = |chip: Chip| {
+                let (gpes, all) = (options.gpes.unwrap_or(chip.gpes), chip.gpes);
+                require!((1..=all).contains(&gpes), "cannot use {gpes} GPEs: the machine has {all}");
+                let (stage, work) = match sweep.kind {
+                    WorkKind::Sampler => sampling_work(&options, &frames[range.clone()], registry)?,
+                    _ => (None, files.work(&sweep, &options, &chip)?),
+                };
+                let key = Key::of(&(build, chip.key, gpes, work, sweep.settings.no_check));
+                Ok(Design { chip, stage, key, scores: Err("the sweep names no model".into()) })
+            };
+            let design = chip.and_then(|chip| design(chip).map_err(|error| error.to_string()));
+            Point { choice, options, frames: range, design }
         };
         let points: Vec<Point> = (choices, options, chips).into_par_iter().map(point).collect();
-        if let (Err(reason), true) = (&points[0].job, points.iter().all(|point| point.job.is_err())) {
+        if let (Err(reason), true) = (&points[0].design, points.iter().all(|point| point.design.is_err())) {
             return Err(mistake!("{}: no point can exist. The first: {reason}", sweep.path.display()));
         }
 
-        let (grid_size, seeds) = (grid.size(), sweep.seeds.unwrap_or(DEFAULT_SEEDS));
-        let (simulations, scorings) = (BTreeMap::new(), BTreeMap::new());
-        let mut plan = Self { sweep, grid_size, points, frames, machine_files, judge, seeds, simulations, scorings };
+        let mut plan = Self {
+            grid_size: grid.size(),
+            sweep,
+            points,
+            frames,
+            machine_files,
+            judge,
+            files,
+            checked_reads: CheckedReads::default(),
+            simulations: BTreeMap::new(),
+            scorings: BTreeMap::new(),
+        };
         plan.list_simulations();
         plan.list_scorings(registry, build)?;
         Ok(plan)
@@ -114,13 +136,13 @@ impl Plan {
 
     /// All points, and those that are already known to be impossible.
     pub fn count_points(&self) -> (usize, usize) {
-        (self.points.len(), self.points.iter().filter(|point| point.job.is_err()).count())
+        (self.points.len(), self.points.iter().filter(|point| point.design.is_err()).count())
     }
 
-    /// The sweep file, and the machine files and clouds that it names.
+    /// The sweep file, and the files that it names.
     pub fn inputs(&self) -> Vec<&PathBuf> {
         let clouds = self.frames.iter().filter_map(|frame| frame.source.file());
-        [&self.sweep.path].into_iter().chain(&self.machine_files).chain(clouds).collect()
+        [&self.sweep.path].into_iter().chain(&self.machine_files).chain(clouds).chain(self.files.paths()).collect()
     }
 
     /// Whether a cloud is a folder of several frames.
@@ -130,14 +152,24 @@ impl Plan {
 
     /// Whether cycles fail to tell latency, because the machines run at different clocks.
     pub fn has_several_clocks(&self) -> bool {
-        let mut clocks = self.points.iter().flat_map(|point| &point.job).map(|job| job.chip.clock_mhz);
+        let mut clocks = self.points.iter().flat_map(|point| &point.design).map(|design| design.chip.clock_mhz);
         clocks.next().is_some_and(|first| clocks.any(|clock| clock != first))
+    }
+
+    /// A sampler needs one for each frame, a program or traces one, and a point that cannot exist none.
+    pub(super) fn simulations_of(&self, point: &Point) -> Vec<(Key, Option<usize>)> {
+        let on_frame = |key: Key, frame: usize| (Key::of(&(key, self.frames[frame].fingerprint)), Some(frame));
+        match &point.design {
+            Err(_) => Vec::new(),
+            Ok(design) if point.frames.is_empty() => vec![(design.key, None)],
+            Ok(design) => point.frames.clone().map(|frame| on_frame(design.key, frame)).collect(),
+        }
     }
 
     fn list_simulations(&mut self) {
         for (number, point) in self.points.iter().enumerate() {
-            for (job, frame) in point.job.iter().flat_map(|job| point.frames.clone().map(move |frame| (job, frame))) {
-                self.simulations.entry(job.key_on(&self.frames[frame])).or_insert((number, frame));
+            for (key, frame) in self.simulations_of(point) {
+                self.simulations.entry(key).or_insert((number, frame));
             }
         }
     }
@@ -145,16 +177,16 @@ impl Plan {
     /// A score does not depend on the machine or on the timed cloud, so most points share theirs.
     fn list_scorings(&mut self, registry: &Registry, build: Key) -> Result<()> {
         let Some(judge) = &self.judge else { return Ok(()) };
-        let (exam, fps) = (Key::of(&(build, judge.fingerprint(), self.seeds)), registry.sampler("fps")?);
-        for Point { options, frames, job, .. } in &mut self.points {
-            let Ok(job) = job else { continue };
+        let (test, fps) = (Key::of(&(build, judge.fingerprint(), self.sweep.settings.seeds)), registry.sampler("fps")?);
+        for Point { options, frames, design, .. } in &mut self.points {
+            let Ok(Design { stage: Some(own), scores, .. }) = design else { continue };
             let points = options.points.unwrap_or(largest(&self.frames[frames.clone()]));
-            job.scores = if job.stage.grouper.is_none() {
+            *scores = if own.grouper.is_none() {
                 Err("the model needs a grouper".into())
             } else {
-                Ok([job.stage.sampler.clone(), fps.clone()].map(|sampler| {
-                    let stage = Stage { sampler, seed: None, group_mode: None, ..job.stage.clone() };
-                    let key = Key::of(&(exam, describe(&stage), points, options.order.to_string()));
+                Ok([own.sampler.clone(), fps.clone()].map(|sampler| {
+                    let stage = Stage { sampler, seed: None, group_mode: None, ..own.clone() };
+                    let key = Key::of(&(test, describe(&stage), points, options.order.to_string()));
                     self.scorings.entry(key).or_insert_with(|| Scoring { stage, points, order: options.order.clone() });
                     key
                 }))
@@ -164,21 +196,15 @@ impl Plan {
     }
 }
 
-impl Job {
-    fn new(chip: Chip, options: &Options, frames: &[Frame], registry: &Registry, build: Key) -> Result<Self> {
-        let (gpes, all, stage) = (options.gpes.unwrap_or(chip.gpes), chip.gpes, options.stage(registry)?);
-        require!((1..=all).contains(&gpes), "cannot use {gpes} GPEs: the machine has {all}");
-        let fewest = frames.iter().map(|frame| frame.size).min().unwrap_or(0);
-        let points = options.points.unwrap_or(fewest);
-        require!((1..=fewest).contains(&points), "cannot thin to {points} points: the cloud has {fewest}");
-        require!((1..=points).contains(&stage.samples), "cannot pick {} of {points} points", stage.samples);
-        let key = Key::of(&(build, chip.key, gpes, describe(&stage), options.points, options.order.to_string()));
-        Ok(Self { chip, gpes, stage, key, scores: Err("the sweep names no model".into()) })
-    }
-
-    pub fn key_on(&self, frame: &Frame) -> Key {
-        Key::of(&(self.key, frame.fingerprint))
-    }
+/// A sampler's stage, and a key of its work on any cloud.
+fn sampling_work(options: &PointOptions, frames: &[Frame], registry: &Registry) -> Result<(Option<Stage>, Key)> {
+    let stage = options.sampling().stage(registry)?;
+    let fewest = frames.iter().map(|frame| frame.size).min().unwrap_or(0);
+    let points = options.points.unwrap_or(fewest);
+    require!((1..=fewest).contains(&points), "cannot thin to {points} points: the cloud has {fewest}");
+    require!((1..=points).contains(&stage.samples), "cannot pick {} of {points} points", stage.samples);
+    let key = Key::of(&(describe(&stage), options.points, options.order.to_string()));
+    Ok((Some(stage), key))
 }
 
 /// Every field of a stage, as text.
@@ -198,7 +224,10 @@ fn describe(Stage { sampler, grouper, samples, seed, deeper, group_mode }: &Stag
 type Clouds = (Vec<Frame>, HashMap<String, Range<usize>>);
 
 fn read_clouds(sweep: &Sweep, choices: &[Choice], progress: &dyn Progress) -> Result<Clouds> {
-    let (knob, usual) = (sweep.knob("cloud"), Options::default().cloud);
+    if sweep.kind != WorkKind::Sampler {
+        return Ok(Clouds::default());
+    }
+    let (knob, usual) = (sweep.knob("cloud"), PointOptions::default().cloud);
     let (mut sources, mut clouds, mut simulations) = (Vec::new(), HashMap::new(), 0);
     for choice in choices {
         let entry = knob.map(|knob| (&sweep.knobs[knob].entry, choice[knob].unwrap_or(0)));
@@ -229,11 +258,13 @@ fn open_judge(sweep: &Sweep, frames: &[Frame], progress: &dyn Progress) -> Resul
         Some(sizes) => sizes.iter().map(|size| whole(size).unwrap_or(largest(frames))).max(),
         None => sweep.knob("cloud").map(|_| largest(frames)),
     };
+    let model = sweep.settings.model.as_ref().map(|name| sweep.file_or_name(name));
+    let dataset = sweep.settings.dataset.as_ref().map(|name| sweep.beside(name));
     let exam = Exam {
-        model: sweep.model.as_deref(),
-        dataset: sweep.dataset.as_deref(),
-        up: sweep.up,
-        limit: sweep.limit,
+        model: model.as_deref(),
+        dataset: dataset.as_deref(),
+        up: sweep.settings.up,
+        limit: sweep.settings.limit,
         points,
         ..Exam::default()
     };

@@ -7,12 +7,13 @@ use rayon::prelude::*;
 
 use super::chip::Chip;
 use super::cost::Accuracy;
-use super::options::Options;
-use super::plan::{Job, Point};
-use super::store::Outcome;
-use super::{Cost, Loss, Objective, Plan, Store, Sweep, Workload, pareto};
+use super::options::PointOptions;
+use super::plan::{Design, Point};
+use super::store::{Outcome, Stored};
+use super::{Cost, Loss, Objective, Plan, ProgramRecord, Store, Sweep, WorkKind, Workload, pareto};
 use crate::cloud::{Order, Source};
 use crate::machine::Config;
+use crate::study::Job;
 
 pub struct Results<'a> {
     pub sweep: &'a Sweep,
@@ -25,13 +26,17 @@ pub struct Results<'a> {
 pub struct Row<'a> {
     /// Its value on each axis, as the file writes it. Empty for a parameter that does not apply.
     pub cells: Vec<&'a str>,
-    pub options: &'a Options,
-    /// The cloud, or the slowest frame of a folder.
-    pub source: &'a Source,
+    pub options: &'a PointOptions,
+    /// What reproduces it. For a folder of frames, that is the job on the slowest.
+    pub job: Job,
+    /// The cloud of that job, for a sampler.
+    pub source: Option<&'a Source>,
     /// Those that the sampler gets from `source`.
     pub points: usize,
     pub frames: usize,
-    /// Nothing for a point that cannot exist.
+    /// For a program that started.
+    pub program: Option<ProgramRecord>,
+    /// Nothing for a point that failed or cannot exist.
     pub measured: Option<Measured<'a>>,
     pub status: Status,
     /// Why it has its status, and what else a reader must know.
@@ -41,7 +46,6 @@ pub struct Row<'a> {
 
 pub struct Measured<'a> {
     pub chip: &'a Chip,
-    pub gpes: usize,
     pub workload: Workload<'a>,
     pub cost: Cost,
     /// With what it loses against exact FPS.
@@ -63,54 +67,66 @@ pub enum Status {
     /// Its loss of accuracy is within the noise of the constraint.
     Unsettled,
     Impossible,
+    /// Its program faulted or exited with an error, or its traces could not be replayed.
+    Failed,
 }
 
 impl Plan {
     /// Nothing while the store lacks a task.
     pub fn results(&self, store: &Store) -> Option<Results<'_>> {
-        let scores = self.scorings.keys().map(|&key| Some((key, store.get::<Accuracy>(key)?)));
+        let scores = self.scorings.keys().map(|&key| Some((key, store.get::<Accuracy>(key)?.outcome)));
         let scores: HashMap<_, _> = scores.collect::<Option<_>>()?;
-        let accuracy = |job: &Job| {
-            let [own, exact] = job.scores.clone()?.map(|key| scores[&key].clone());
+        let accuracy = |design: &Design| {
+            let [own, exact] = design.scores.clone()?.map(|key| scores[&key].clone());
             let (own, judge) = (own?, self.judge.as_ref().expect("only a sweep with a judge has scores"));
-            let loss = Loss::new(&own, &exact?, judge.test_size(), self.seeds);
+            let loss = Loss::new(&own, &exact?, judge.test_size(), self.sweep.settings.seeds);
             Ok((own, loss))
         };
         let rows = self.points.par_iter().map(|point| self.row(point, store, &accuracy));
         let mut rows: Vec<Row> = rows.collect::<Option<_>>()?;
-        mark_fronts(&mut rows, &self.sweep.objectives);
+        mark_fronts(&mut rows, &self.sweep.settings.objectives);
         let model = self.judge.as_ref().map(|judge| judge.name());
         Some(Results { sweep: &self.sweep, grid_size: self.grid_size, model, rows })
     }
 
     fn row<'a>(
         &'a self,
-        Point { choice, options, frames, job }: &'a Point,
+        point @ Point { choice, options, frames, design }: &'a Point,
         store: &Store,
-        accuracy: &dyn Fn(&Job) -> Outcome<(Accuracy, Loss)>,
+        accuracy: &dyn Fn(&Design) -> Outcome<(Accuracy, Loss)>,
     ) -> Option<Row<'a>> {
-        let frames = &self.frames[frames.clone()];
-        let costs: Outcome<Vec<Cost>> = match job {
-            Ok(job) => frames.iter().map(|frame| store.get(job.key_on(frame))).collect::<Option<_>>()?,
-            Err(reason) => Err(reason.clone()),
-        };
-        let slowest = costs.iter().flatten().zip(frames).max_by_key(|(cost, _)| cost.worst_cycles);
-        let frame = slowest.map_or(&frames[0], |(_, frame)| frame);
+        let stored = self.simulations_of(point).into_iter().map(|(key, _)| self.finished(key, store));
+        let mut stored: Vec<Stored<Cost>> = stored.collect::<Option<_>>()?;
+        let program = stored.first_mut().and_then(|stored| stored.program.take());
+        let costs: Outcome<Vec<Cost>> = stored.into_iter().map(|stored| stored.outcome).collect();
+        let slowest = costs.iter().flatten().zip(frames.clone()).max_by_key(|(cost, _)| cost.worst_cycles);
+        let number = slowest.map(|(_, frame)| frame).or(frames.clone().next());
+        let frame = number.map(|number| &self.frames[number]);
         let axes = self.sweep.knobs.iter().zip(choice).filter(|(knob, _)| knob.is_axis);
         let mut row = Row {
             cells: axes.map(|(knob, value)| value.map_or("", |value| &knob.entry.values[value])).collect(),
             options,
-            source: &frame.source,
-            points: options.points.unwrap_or(frame.size),
+            job: self.job(point, number),
+            source: frame.map(|frame| &frame.source),
+            points: options.points.or(frame.map(|frame| frame.size)).unwrap_or(0),
             frames: frames.len(),
+            program,
             measured: None,
             status: Status::Ok,
             notes: Vec::new(),
             is_on_front: false,
         };
-        match (job, costs) {
-            (Ok(job), Ok(costs)) => row.measure(&self.sweep, job, Cost::over(&costs), accuracy(job)),
-            (_, costs) => row.demote(Status::Impossible, costs.err().unwrap_or_default()),
+        match (design, costs) {
+            (Err(reason), _) => row.demote(Status::Impossible, reason.clone()),
+            (Ok(_), Err(reason)) if self.sweep.kind == WorkKind::Sampler => row.demote(Status::Impossible, reason),
+            (Ok(_), Err(reason)) => row.demote(Status::Failed, reason),
+            (Ok(design), Ok(costs)) => {
+                let workload = match &design.stage {
+                    Some(stage) => Workload::of_sampler(&row, stage),
+                    None => Workload::of_keys(&self.sweep, choice),
+                };
+                row.measure(&self.sweep, design, workload, Cost::over(&costs), accuracy(design));
+            }
         }
         Some(row)
     }
@@ -136,40 +152,49 @@ impl<'a> Row<'a> {
         self.value(objective).map_or(f64::INFINITY, |value| sign * value)
     }
 
-    fn measure(&mut self, sweep: &Sweep, job: &'a Job, cost: Cost, accuracy: Outcome<(Accuracy, Loss)>) {
+    fn measure(
+        &mut self,
+        Sweep { settings, .. }: &Sweep,
+        design: &'a Design,
+        workload: Workload<'a>,
+        cost: Cost,
+        accuracy: Outcome<(Accuracy, Loss)>,
+    ) {
         let loss = accuracy.as_ref().ok().map(|(_, loss)| loss);
-        let doubt = loss.zip(sweep.max_accuracy_loss).and_then(|(loss, most)| loss.doubt(most));
+        let doubt = loss.zip(settings.max_accuracy_loss).and_then(|(loss, most)| loss.doubt(most));
         let settled_loss = loss.filter(|_| doubt.is_none()).map(|loss| loss.value);
         let values =
-            [Some(job.chip.seconds(cost.worst_cycles as f64)), cost.area_mm2.map(|area| area.total), settled_loss];
-        for ((name, most), value) in sweep.constraints().into_iter().zip(values) {
+            [Some(design.chip.seconds(cost.worst_cycles as f64)), cost.area_mm2.map(|area| area.total), settled_loss];
+        for ((name, most), value) in settings.constraints().into_iter().zip(values) {
             if most.zip(value).is_some_and(|(most, value)| value > most) {
                 self.demote(Status::Over, format!("past {name}"));
             }
         }
         if cost.area_mm2.is_none() {
             let is_estimate = |objective: &Objective| matches!(objective, Objective::Energy | Objective::Area);
-            let is_needed = sweep.max_area_mm2.is_some() || sweep.objectives.iter().any(is_estimate);
+            let is_needed = settings.max_area_mm2.is_some() || settings.objectives.iter().any(is_estimate);
             self.demote(if is_needed { Status::Unestimated } else { Status::Ok }, Config::why_no_estimates());
         }
         if self.options.order != Order::default() {
-            match sweep.sensor_orders.contains(&self.options.order) {
+            match settings.sensor_order.contains(&self.options.order) {
                 true => self.notes.push("the sort was not timed: the sensor delivers this order".into()),
                 false => self.demote(Status::Reordered, "the sort was not timed".into()),
             }
         }
-        if let (Err(reason), true) = (&accuracy, sweep.is_scored()) {
-            let is_needed = sweep.max_accuracy_loss.is_some() || sweep.objectives.contains(&Objective::Accuracy);
-            self.demote(if is_needed { Status::Unscored } else { Status::Ok }, format!("no score: {reason}"));
+        if let (Err(reason), true) = (&accuracy, settings.is_scored()) {
+            self.demote(
+                if settings.needs_score() { Status::Unscored } else { Status::Ok },
+                format!("no score: {reason}"),
+            );
         }
         if let Some(doubt) = doubt {
             self.demote(Status::Unsettled, doubt);
         }
         self.notes.extend(cost.remedy.iter().map(|remedy| format!("it leaves points untouched: {remedy}")));
-        let interpolated = &job.chip.interpolated_levels;
+        self.notes.extend(cost.notes.iter().cloned());
+        let interpolated = &design.chip.interpolated_levels;
         self.notes.extend(interpolated.iter().map(|level| format!("the costs of an {level} bank are interpolated")));
-        let workload = Workload::of(self, &job.stage);
-        self.measured = Some(Measured { chip: &job.chip, gpes: job.gpes, workload, cost, accuracy: accuracy.ok() });
+        self.measured = Some(Measured { chip: &design.chip, workload, cost, accuracy: accuracy.ok() });
     }
 
     /// The first fault gives the status, and the first note.
@@ -184,7 +209,7 @@ impl<'a> Row<'a> {
 }
 
 impl<'a> Results<'a> {
-    /// The rows that can exist, for each workload in the file's order.
+    /// The rows that were measured, for each workload in the file's order.
     pub fn by_workload(&self) -> IndexMap<&Workload<'a>, Vec<&Row<'a>>> {
         let rows_of = |numbers: Vec<usize>| numbers.into_iter().map(|number| &self.rows[number]).collect();
         group_by_workload(&self.rows).into_iter().map(|(workload, numbers)| (workload, rows_of(numbers))).collect()

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use twox_hash::XxHash64;
 
+use super::ProgramRecord;
 use crate::{Error, Result, files};
 
 const VERSION: u32 = 1;
+const FINISHED: &str = "finished";
+pub const PROGRAM_OUTPUT: &str = "program-output";
 
 /// Names a task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -26,38 +29,64 @@ impl Key {
     }
 }
 
+impl std::fmt::Display for Key {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
 /// A task's result, or the reason that it can have none.
 pub type Outcome<T> = Result<T, String>;
 
 /// TOML rather than JSON, because its reader gives back every bit of a float.
 #[derive(Serialize, Deserialize)]
-struct Stored<T> {
+pub struct Stored<T> {
     version: u32,
-    outcome: Outcome<T>,
+    pub outcome: Outcome<T>,
+    /// Of a program that started, whether it then failed or not.
+    pub program: Option<ProgramRecord>,
+}
+
+impl<T> Stored<T> {
+    pub fn new(outcome: Outcome<T>, program: Option<ProgramRecord>) -> Self {
+        Self { version: VERSION, outcome, program }
+    }
+}
+
+impl<T> From<Result<T>> for Stored<T> {
+    fn from(result: Result<T>) -> Self {
+        Self::new(result.map_err(|error| error.to_string()), None)
+    }
 }
 
 /// Any number of processes may share one: each file appears in one step, and is the same whoever writes it.
-pub struct Store(PathBuf);
+pub struct Store {
+    pub(super) folder: PathBuf,
+}
 
 impl Store {
     /// That of the sweeps whose output goes to `folder`.
     pub fn of(folder: &Path) -> Self {
-        Self(folder.join("finished"))
+        Self { folder: folder.into() }
     }
 
     /// A file that a power cut left unreadable counts as missing.
-    pub(super) fn get<T: DeserializeOwned>(&self, key: Key) -> Option<Outcome<T>> {
+    pub(super) fn get<T: DeserializeOwned>(&self, key: Key) -> Option<Stored<T>> {
         let stored: Stored<T> = toml::from_str(&std::fs::read_to_string(self.path(key)).ok()?).ok()?;
-        (stored.version == VERSION).then_some(stored.outcome)
+        (stored.version == VERSION).then_some(stored)
     }
 
-    pub(super) fn put<T: Serialize>(&self, key: Key, outcome: Result<T>) -> Result<()> {
-        let stored = Stored { version: VERSION, outcome: outcome.map_err(|error| error.to_string()) };
-        files::write_atomically(&self.path(key), toml::to_string(&stored).expect("a result is a table").as_bytes())
+    pub(super) fn put<T: Serialize>(&self, key: Key, stored: &Stored<T>) -> Result<()> {
+        files::write_atomically(&self.path(key), toml::to_string(stored).expect("a result is a table").as_bytes())
+    }
+
+    /// The folders that grow while a sweep runs.
+    pub(super) fn own_folders(&self) -> Vec<PathBuf> {
+        [FINISHED, PROGRAM_OUTPUT].map(|name| self.folder.join(name)).into()
     }
 
     /// Spread over 256 folders, since cluster file systems slow down in large ones.
-    fn path(&self, Key(key): Key) -> PathBuf {
-        self.0.join(format!("{:02x}", key >> 56)).join(format!("{key:016x}.toml"))
+    fn path(&self, key: Key) -> PathBuf {
+        self.folder.join(FINISHED).join(format!("{:02x}", key.0 >> 56)).join(format!("{key}.toml"))
     }
 }

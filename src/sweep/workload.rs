@@ -1,29 +1,42 @@
 //! What a design is asked to do, apart from how it does it.
 
-use super::Row;
+use super::grid::Choice;
+use super::{Row, Sweep};
 use crate::kernels::Stage;
 
 /// Rows compete for a front only if theirs are equal.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Workload<'a> {
-    /// As the sweep file names it.
-    pub cloud: &'a str,
-    /// Nothing for the whole frames of a folder, which may differ in size.
-    pub points: Option<usize>,
-    /// By level.
-    pub samples: &'a [usize],
-    /// For each level that has a grouper.
-    pub patch_sizes: Vec<usize>,
+pub enum Workload<'a> {
+    Sampling {
+        /// As the sweep file names it.
+        cloud: &'a str,
+        /// Nothing for the whole frames of a folder, which may differ in size.
+        points: Option<usize>,
+        /// By level.
+        samples: &'a [usize],
+        /// For each level that has a grouper.
+        patch_sizes: Vec<usize>,
+    },
+    /// The keys and values that name a program and its input, or traces.
+    Keys(Vec<(&'a str, &'a str)>),
 }
 
 impl<'a> Workload<'a> {
-    pub(super) fn of(Row { options, points, frames, .. }: &Row<'a>, stage: &Stage) -> Self {
+    pub(super) fn of_sampler(Row { options, points, frames, .. }: &Row<'a>, stage: &Stage) -> Self {
         let groupers = stage.grouper.iter().chain(stage.deeper.iter().flat_map(|level| &level.grouper));
-        Self {
+        Self::Sampling {
             cloud: &options.cloud,
             points: if *frames > 1 { options.points } else { Some(*points) },
             samples: &options.samples,
             patch_sizes: groupers.map(|grouper| grouper.patch_size()).collect(),
         }
+    }
+
+    pub(super) fn of_keys(sweep: &'a Sweep, choice: &Choice) -> Self {
+        let setting = |knob: usize| {
+            let entry = &sweep.knobs[knob].entry;
+            Some((entry.key.as_str(), entry.values[choice[knob]?].as_str()))
+        };
+        Self::Keys(sweep.job_knobs().into_iter().filter_map(setting).collect())
     }
 }

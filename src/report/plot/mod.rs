@@ -52,7 +52,7 @@ pub struct Figure {
 pub struct Caption {
     pub name: String,
     pub title: String,
-    /// The cloud and its order, which the CSV repeats in each row.
+    /// The cloud and its order, which the CSV repeats in each row. Another input, such as a program, has no order.
     pub cloud: String,
     pub order: String,
     /// The sizes and the machine.
@@ -77,7 +77,10 @@ pub trait Plot {
                 SVGBackend::with_string(&mut svg, (width, TITLE_HEIGHT + height + legend_height)).into_drawing_area();
             canvas.fill(&WHITE)?;
             canvas.draw_text(&caption.title, &font(22), (12, 6))?;
-            let origin = format!("{}, {} order", shortened(&caption.cloud, 64), caption.order);
+            let origin = match caption.order.as_str() {
+                "" => caption.cloud.clone(),
+                order => format!("{}, {order} order", shortened(&caption.cloud, 64)),
+            };
             for (line, text) in (0..).zip([origin, caption.setting.clone()].map(|text| shortened(&text, 104))) {
                 canvas.draw_text(&text, &font(15).color(&GREY), (12, 29 + 15 * line))?;
             }
@@ -97,7 +100,11 @@ pub trait Plot {
 
         let mut data = self.data();
         let rows = vec![(); data.rows.len()];
-        data.column("cloud", &rows, |()| caption.cloud.clone()).column("order", &rows, |()| caption.order.clone());
+        if caption.order.is_empty() {
+            data.column("input", &rows, |()| caption.cloud.clone());
+        } else {
+            data.column("cloud", &rows, |()| caption.cloud.clone()).column("order", &rows, |()| caption.order.clone());
+        }
         Figure { name: caption.name, title: caption.title, svg, is_wide: width > WIDTH, data }
     }
 }

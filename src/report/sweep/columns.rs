@@ -8,8 +8,7 @@ use crate::error::unknown;
 use crate::report::CommandLine;
 use crate::report::numbers::{count, duration, energy, percent, rounded};
 use crate::report::table::Table;
-use crate::study::parts::Source;
-use crate::sweep::{Measured, Objective, Plan, Row, Status};
+use crate::sweep::{Measured, Objective, Plan, Row, Status, WorkKind};
 
 type Cell<'a> = Box<dyn Fn(&Row) -> Value + 'a>;
 
@@ -17,35 +16,39 @@ type Cell<'a> = Box<dyn Fn(&Row) -> Value + 'a>;
 pub struct Columns<'a> {
     all: Vec<(&'a str, Cell<'a>)>,
     /// Those of a short table.
-    brief: Vec<usize>,
+    main: Vec<usize>,
 }
 
 impl<'a> Columns<'a> {
     /// `program` is what the command that reproduces a row starts with.
     pub fn new(plan: &'a Plan, program: &'a str) -> Result<Self> {
         let sweep = &plan.sweep;
-        let mut columns = Self { all: Vec::new(), brief: Vec::new() };
+        let mut columns = Self { all: Vec::new(), main: Vec::new() };
         for (number, axis) in sweep.axes().enumerate() {
             columns.add(&axis.key, move |row| as_written(row.cells[number]));
         }
-        columns.brief.extend(0..columns.all.len());
-        columns.add_job();
-        columns.add_costs();
-        columns.add_quality(sweep.is_scored());
+        columns.main.extend(0..columns.all.len());
+        columns.add_job(sweep.kind);
+        columns.add_costs(sweep.kind);
+        match sweep.kind {
+            WorkKind::Sampler => columns.add_quality(sweep.settings.is_scored()),
+            WorkKind::Program => columns.add_output(),
+            WorkKind::Traces => {}
+        }
         columns.add("pareto", |row| row.is_on_front);
         columns.add("status", |row| status_name(row.status));
         columns.add("note", |row| row.notes.join("; "));
-        columns.add("command", move |row| command(row, program).to_string());
+        columns.add("command", move |row| CommandLine::for_job(program, &row.job).to_string());
 
         let number = |name: &str| {
             columns.names().position(|other| other == name).ok_or_else(|| unknown("column", name, columns.names()))
         };
-        let shown = match &sweep.show {
+        let shown = match &sweep.settings.show {
             Some(show) => show.each(number)?,
             None => main_results(plan).into_iter().map(number).collect::<Result<_>>()?,
         };
-        let axes = columns.brief.len();
-        columns.brief.extend(shown.into_iter().filter(|&column| column >= axes));
+        let axes = columns.main.len();
+        columns.main.extend(shown.into_iter().filter(|&column| column >= axes));
         Ok(columns)
     }
 
@@ -58,40 +61,59 @@ impl<'a> Columns<'a> {
     }
 
     /// A value for each column, with the axes and the main results in front, where a screen shows them.
-    pub(super) fn brief_first<'v, T>(&self, values: &'v [T]) -> Vec<&'v T> {
-        let rest = (0..values.len()).filter(|column| !self.brief.contains(column));
-        self.brief.iter().copied().chain(rest).map(|column| &values[column]).collect()
+    pub(super) fn main_first<'v, T>(&self, values: &'v [T]) -> Vec<&'v T> {
+        let rest = (0..values.len()).filter(|column| !self.main.contains(column));
+        self.main.iter().copied().chain(rest).map(|column| &values[column]).collect()
     }
 
     /// The axes and the main results, rounded for reading.
-    pub(super) fn brief(&self, rows: &[&Row]) -> Table {
+    pub(super) fn short_table(&self, rows: &[&Row]) -> Table {
         let mut table = Table::default();
-        for (name, cell) in self.brief.iter().map(|&column| &self.all[column]) {
-            table.column(name.replace("seconds", "latency").replace("_joules", ""), rows, |row| {
-                readable(name, &cell(row))
-            });
+        for (name, cell) in self.main.iter().map(|&column| &self.all[column]) {
+            table.column(heading(name), rows, |row| readable(name, &cell(row)));
         }
         table
     }
 
-    fn add_job(&mut self) {
+    fn add_job(&mut self, kind: WorkKind) {
+        match kind {
+            WorkKind::Sampler => self.add_sampler(),
+            WorkKind::Program => {
+                self.add("program", |row| row.options.program.clone());
+                self.add("args", |row| as_written(&CommandLine::words(&row.options.args)));
+            }
+            WorkKind::Traces => self.add("traces", |row| row.options.traces.join(";")),
+        }
+        self.measure("gpes", |measured| measured.cost.gpes);
+        if kind == WorkKind::Sampler {
+            self.add("frames", |row| row.frames);
+        }
+    }
+
+    fn add_output(&mut self) {
+        self.add("exit_code", |row| row.program.as_ref().and_then(|program| program.exit_code));
+        self.add("last_line", |row| row.program.as_ref().map(|program| program.last_line.clone()));
+        self.add("output", |row| row.program.as_ref().map(|program| program.folder.clone()));
+    }
+
+    fn add_sampler(&mut self) {
         self.add("sampler", |row| row.options.sampler.clone());
         self.add("cloud", |row| row.options.cloud.clone());
         self.add("order", |row| row.options.order.to_string());
         self.add("points", |row| row.points);
         self.add("samples", |row| as_written(&row.options.samples_text()));
-        self.add("group", |row| as_written(&row.options.groups.join(";")));
-        self.measure("gpes", |measured| measured.gpes);
-        self.add("frames", |row| row.frames);
+        self.add("group", |row| as_written(&row.options.group.join(";")));
     }
 
-    fn add_costs(&mut self) {
+    fn add_costs(&mut self, kind: WorkKind) {
         let rate = |hits: f64, accesses: f64| (accesses > 0.0).then(|| hits / accesses);
         self.measure("cycles", |measured| measured.cost.cycles.round() as u64);
         self.objective(Objective::Latency);
-        self.measure("worst_cycles", |measured| measured.cost.worst_cycles);
-        self.measure("worst_seconds", |measured| measured.chip.seconds(measured.cost.worst_cycles as f64));
-        self.measure("sampling_seconds", |measured| measured.chip.seconds(measured.cost.sampling_cycles));
+        if kind == WorkKind::Sampler {
+            self.measure("worst_cycles", |measured| measured.cost.worst_cycles);
+            self.measure("worst_seconds", |measured| measured.chip.seconds(measured.cost.worst_cycles as f64));
+            self.measure("sampling_seconds", |measured| measured.chip.seconds(measured.cost.sampling_cycles));
+        }
         self.objective(Objective::Energy);
         self.objective(Objective::Area);
         self.measure("energy_low_joules", |measured| measured.cost.energy_joules.map(|energy| energy.low));
@@ -145,15 +167,19 @@ impl<'a> Columns<'a> {
 fn main_results(plan: &Plan) -> IndexSet<&'static str> {
     let sweep = &plan.sweep;
     let extras = [
-        ("seconds", plan.has_several_clocks() || sweep.max_seconds.is_some()),
+        ("seconds", plan.has_several_clocks() || sweep.settings.max_seconds.is_some()),
         ("worst_seconds", plan.has_frames()),
-        ("area_mm2", sweep.max_area_mm2.is_some()),
-        ("accuracy_loss", sweep.max_accuracy_loss.is_some()),
-        ("accuracy_loss_noise", sweep.max_accuracy_loss.is_some()),
+        ("area_mm2", sweep.settings.max_area_mm2.is_some()),
+        ("accuracy_loss", sweep.settings.max_accuracy_loss.is_some()),
+        ("accuracy_loss_noise", sweep.settings.max_accuracy_loss.is_some()),
     ];
-    let objectives = sweep.objectives.iter().map(|&objective| column_of(objective));
+    let objectives = sweep.settings.objectives.iter().map(|&objective| column_of(objective));
     let extras = extras.into_iter().filter_map(|(name, is_needed)| is_needed.then_some(name));
     ["cycles"].into_iter().chain(objectives).chain(extras).chain(["pareto", "status"]).collect()
+}
+
+fn heading(name: &str) -> String {
+    if name.starts_with("args.") { name.into() } else { name.replace("seconds", "latency").replace("_joules", "") }
 }
 
 fn column_of(objective: Objective) -> &'static str {
@@ -175,15 +201,8 @@ fn status_name(status: Status) -> &'static str {
         Status::Unscored => "unscored",
         Status::Unsettled => "unsettled",
         Status::Impossible => "impossible",
+        Status::Failed => "failed",
     }
-}
-
-fn command(row: &Row, program: &str) -> CommandLine {
-    let mut command = CommandLine::new(program).word("run").option("cloud", &row.source.to_string());
-    if let Source::File { floats_per_point: Some(floats), .. } = row.source {
-        command = command.option("floats-per-point", &floats.to_string());
-    }
-    row.options.arguments().iter().fold(command, |command, (name, value)| command.option(name, value))
 }
 
 /// A number where the text is exactly one.
@@ -203,6 +222,8 @@ pub fn exact(value: &Value) -> String {
 fn readable(name: &str, value: &Value) -> String {
     match (value.as_u64(), value.as_f64(), value) {
         (Some(whole), ..) => count(whole),
+        // An argument may be called anything, such as `args.seconds`.
+        _ if name.starts_with("args") => exact(value),
         (_, Some(seconds), _) if name.ends_with("seconds") => duration(seconds),
         (_, Some(joules), _) if name.ends_with("joules") => energy(joules),
         (_, Some(share), _) if name.ends_with("hit_rate") || name == "waiting" => percent(share),

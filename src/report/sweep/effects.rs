@@ -24,7 +24,7 @@ struct Level<'a> {
 pub fn section(results: &Results) -> Option<Section> {
     // Each cloud has its own units, so radii of several have no median.
     let has_one_cloud = common(results, |row| row.options.cloud.clone()).is_some();
-    let mut objectives = results.sweep.objectives.clone();
+    let mut objectives = results.sweep.settings.objectives.clone();
     objectives.retain(|&objective| has_one_cloud || objective != Objective::Coverage);
     let header = ["axis"].into_iter().chain(objectives.iter().map(|objective| objective.name()));
     let (mut table, mut figures) = (Table { header: header.map(Into::into).collect(), ..Table::default() }, Vec::new());

@@ -5,12 +5,12 @@ use super::{Columns, axis, caption, summary};
 use crate::report::file_names::front_figure;
 use crate::report::page::Section;
 use crate::report::plot::{Caption, Curves, Figure, Mark, Plot, Scatter, Series};
-use crate::sweep::{Objective, Results, Row};
+use crate::sweep::{Objective, Results, Row, WorkKind};
 
 const HEADING: &str = "Pareto front";
 
 pub fn section(results: &Results, columns: &Columns) -> Section {
-    let objectives = &results.sweep.objectives;
+    let objectives = &results.sweep.settings.objectives;
     // A lone objective still needs something to be plotted against.
     let partner = [if objectives[0] == Objective::Latency { Objective::Area } else { Objective::Latency }];
     let others = if objectives.len() > 1 { &objectives[1..] } else { &partner };
@@ -22,7 +22,7 @@ pub fn section(results: &Results, columns: &Columns) -> Section {
         return Section { figures, ..Section::new(HEADING, "No point qualifies for the front.") };
     }
     let text = "A point is on the front if it meets the constraints, and no other that does is as good in every objective \
-                and better in one, on the same cloud at the same sizes. \
+                and better in one, for the same job. \
                 With more than two objectives, a point may owe its place to one that a plot leaves out.";
     Section { figures, tables: vec![table], ..Section::new(HEADING, text) }
 }
@@ -30,7 +30,11 @@ pub fn section(results: &Results, columns: &Columns) -> Section {
 fn figure(results: &Results, group: &Group, across: Objective, up: Objective) -> Figure {
     let [(x, x_scale), (y, y_scale)] = [across, up].map(|objective| axis(results, objective));
     let mark = |row: &Row| Some(Mark::at(x_scale * row.value(across)?, y_scale * row.value(up)?));
-    let label = |row: &Row| format!("front: {}", crate::Spec::name_and_parameters(&row.options.sampler).0);
+    let label = |row: &Row| match results.sweep.kind {
+        WorkKind::Sampler => format!("front: {}", crate::Spec::name_and_parameters(&row.options.sampler).0),
+        WorkKind::Program => format!("front: {}", row.options.program),
+        WorkKind::Traces => "front".into(),
+    };
     let (front, rest): (Vec<&Row>, Vec<&Row>) = group.rows.iter().partition(|row| row.is_on_front);
     let series = Series::gather(front.into_iter().filter_map(|row| Some((label(row), mark(row)?))), |_, number| number);
     let scatter = Scatter {
@@ -41,5 +45,7 @@ fn figure(results: &Results, group: &Group, across: Objective, up: Objective) ->
     let title = format!("Pareto front: {} against {}", up.name(), across.name());
     let name = front_figure(across, up) + &if group.number > 1 { format!("-{}", group.number) } else { String::new() };
     let setting = format!("A mark for each design point{}", group.scope);
-    scatter.figure(Caption { cloud: summary::cloud(group.rows[0]), ..caption(results, name, title, &setting) })
+    let (caption, input) = (caption(results, name, title, &setting), summary::input(group.rows[0]));
+    let has_one_input = group.rows.iter().all(|row| summary::input(row) == input);
+    scatter.figure(if has_one_input { Caption { cloud: input, ..caption } } else { caption })
 }

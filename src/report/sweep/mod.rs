@@ -15,7 +15,7 @@ use super::file_names::RESULT_FILES;
 use super::page::{Attachment, Page, Section};
 use super::plot::{Axis, Caption};
 use super::table::Table;
-use crate::sweep::{Objective, Results, Row};
+use crate::sweep::{Objective, Results, Row, WorkKind};
 
 /// `command` is the one that ran the sweep.
 pub fn sweep_page(results: &Results, columns: &Columns, command: &str) -> Page {
@@ -32,7 +32,7 @@ pub fn sweep_page(results: &Results, columns: &Columns, command: &str) -> Page {
         ..Section::new("Sweep file", sweep.path.display().to_string())
     });
     let name = sweep.path.file_name().unwrap_or_default().display();
-    Page { title: sweep.title.clone().unwrap_or(format!("The sweep {name}")), sections, ..Page::default() }
+    Page { title: sweep.settings.title.clone().unwrap_or(format!("The sweep {name}")), sections, ..Page::default() }
 }
 
 fn all_points(results: &Results, columns: &Columns) -> Section {
@@ -44,7 +44,7 @@ fn all_points(results: &Results, columns: &Columns) -> Section {
     for row in &results.rows {
         let values = columns.values(row);
         csv.rows.push(values[..names.len() - 1].iter().map(columns::exact).collect());
-        rows.push(json!(columns.brief_first(&values)).to_string());
+        rows.push(json!(columns.main_first(&values)).to_string());
         let fields = names.iter().map(|&name| name.to_string()).zip(values);
         lines += &format!("{}\n", Value::Object([("version".into(), 1.into())].into_iter().chain(fields).collect()));
     }
@@ -53,7 +53,7 @@ fn all_points(results: &Results, columns: &Columns) -> Section {
                 Click a row for the command that reproduces it, from the folder where the sweep was started.";
     let attachments = RESULT_FILES.into_iter().zip([csv.csv(), lines.into_bytes()]);
     Section {
-        browser: Some(format!(r#"{{"columns":{},"rows":[{}]}}"#, json!(columns.brief_first(&names)), rows.join(",\n"))),
+        browser: Some(format!(r#"{{"columns":{},"rows":[{}]}}"#, json!(columns.main_first(&names)), rows.join(",\n"))),
         attachments: attachments.map(|(name, bytes)| Attachment { name, bytes }).collect(),
         ..Section::new("All points", text)
     }
@@ -77,11 +77,13 @@ fn common(results: &Results, of: impl Fn(&Row) -> String) -> Option<String> {
 }
 
 fn caption(results: &Results, name: String, title: String, setting: &str) -> Caption {
+    let several = if results.sweep.kind == WorkKind::Sampler { "several clouds" } else { "several inputs" };
+    let order = |row: &Row| row.source.map(|_| row.options.order.to_string()).unwrap_or_default();
     Caption {
         name,
         title,
-        cloud: common(results, summary::cloud).unwrap_or("several clouds".into()),
-        order: common(results, |row| row.options.order.to_string()).unwrap_or("more than one".into()),
+        cloud: common(results, summary::input).unwrap_or(several.into()),
+        order: common(results, order).unwrap_or("more than one".into()),
         setting: setting.into(),
     }
 }

@@ -4,7 +4,7 @@ use super::{Columns, common, workloads};
 use crate::report::numbers::{count, counted, duration, energy, rounded};
 use crate::report::table::Table;
 use crate::study::parts::Source;
-use crate::sweep::{Accuracy, Objective, Results, Row, Status};
+use crate::sweep::{Accuracy, Objective, Results, Row, Status, WorkKind};
 
 /// The most rows of a table that is read whole.
 const MOST_ROWS: usize = 40;
@@ -12,7 +12,7 @@ const MOST_ROWS: usize = 40;
 /// For the terminal: every row if they are few, and otherwise the front.
 pub fn summary(results: &Results, columns: &Columns) -> String {
     let table = match results.rows.len() {
-        ..=MOST_ROWS => columns.brief(&results.rows.iter().collect::<Vec<_>>()),
+        ..=MOST_ROWS => columns.short_table(&results.rows.iter().collect::<Vec<_>>()),
         _ => front_table(results, columns),
     };
     let table = if table.rows.is_empty() { String::new() } else { format!("{table}\n\n") };
@@ -21,7 +21,7 @@ pub fn summary(results: &Results, columns: &Columns) -> String {
 
 /// Workload by workload, and best first in the first objective.
 fn front<'a>(results: &'a Results) -> Vec<&'a Row<'a>> {
-    let (mut front, first) = (Vec::new(), results.sweep.objectives[0]);
+    let (mut front, first) = (Vec::new(), results.sweep.settings.objectives[0]);
     for mut rows in results.by_workload().into_values() {
         rows.retain(|row| row.is_on_front);
         rows.sort_by(|a, b| a.penalty(first).total_cmp(&b.penalty(first)));
@@ -33,7 +33,7 @@ fn front<'a>(results: &'a Results) -> Vec<&'a Row<'a>> {
 pub fn front_table(results: &Results, columns: &Columns) -> Table {
     let front = front(results);
     let step = front.len().div_ceil(MOST_ROWS).max(1);
-    let mut table = columns.brief(&front.iter().copied().step_by(step).collect::<Vec<_>>());
+    let mut table = columns.short_table(&front.iter().copied().step_by(step).collect::<Vec<_>>());
     table.notes.extend((step > 1).then(|| format!("One in {step} of the front's points is shown.")));
     table
 }
@@ -42,22 +42,17 @@ pub fn sentences(results: &Results) -> Vec<String> {
     let Results { sweep, rows, grid_size, model } = results;
     let drawn =
         if *grid_size > rows.len() as f64 { format!(", drawn at random from {grid_size}") } else { String::new() };
-    let shared = [
-        common(results, |row| row.options.sampler.clone()),
-        common(results, |row| format!("{} samples", row.options.samples_text())),
-        common(results, |row| format!("from {}", counted(row.points, "point"))),
-        common(results, |row| row.options.groups.join(" and ")).filter(|groups| !groups.is_empty()),
-        common(results, cloud),
-        common(results, |row| format!("{} order", row.options.order)),
-    ];
+    let (shared, timed) = setting(results);
     let shared: String = shared.into_iter().flatten().map(|fact| format!("; {fact}")).collect();
-    let timed = if rows.iter().all(|row| row.options.groups.is_empty()) { "sampling" } else { "sampling and grouping" };
     let mut sentences = vec![
         format!("{}{drawn}{shared}.", counted(rows.len(), "design point")),
         format!(
-            "Latency is that of {timed}, without the network. Energy and area are estimates, whose ranges halve and double the assumed part."
+            "Latency is that of {timed}. Energy and area are estimates, whose ranges halve and double the assumed part."
         ),
     ];
+    if rows.iter().any(|row| row.program.is_some()) {
+        sentences.push("What each point printed and wrote is in the folder that its `output` column names.".into());
+    }
     if rows.iter().any(|row| row.frames > 1) {
         sentences.push("Over a folder's frames, latency is the mean, and max_seconds holds for the worst.".into());
     }
@@ -67,7 +62,8 @@ pub fn sentences(results: &Results) -> Vec<String> {
             task.metric, task.data
         ));
     }
-    let constraints = sweep.constraints().into_iter().filter_map(|(name, most)| Some(format!("{name} = {}", most?)));
+    let constraints =
+        sweep.settings.constraints().into_iter().filter_map(|(name, most)| Some(format!("{name} = {}", most?)));
     sentences
         .extend(constraints.reduce(|all, next| format!("{all}, {next}")).map(|all| format!("Constraints: {all}.")));
     sentences.extend(faults(rows));
@@ -75,17 +71,37 @@ pub fn sentences(results: &Results) -> Vec<String> {
     sentences
 }
 
+/// The facts of the job that all rows may have in common, and what was timed.
+fn setting(results: &Results) -> (Vec<Option<String>>, &'static str) {
+    let has_groups = results.rows.iter().any(|row| !row.options.group.is_empty());
+    match results.sweep.kind {
+        WorkKind::Sampler => (
+            vec![
+                common(results, |row| row.options.sampler.clone()),
+                common(results, |row| format!("{} samples", row.options.samples_text())),
+                common(results, |row| format!("from {}", counted(row.points, "point"))),
+                common(results, |row| row.options.group.join(" and ")).filter(|groups| !groups.is_empty()),
+                common(results, input),
+                common(results, |row| format!("{} order", row.options.order)),
+            ],
+            if has_groups { "sampling and grouping, without the network" } else { "sampling, without the network" },
+        ),
+        WorkKind::Program => (vec![common(results, input)], "the program, or of its regions of interest if it has any"),
+        WorkKind::Traces => (vec![common(results, input)], "the replay"),
+    }
+}
+
 /// The size of the front, and each workload's best row in each objective.
 fn winners(results: &Results) -> Vec<String> {
-    let (objectives, count_of_workloads) = (&results.sweep.objectives, results.by_workload().len());
+    let (objectives, count_of_workloads) = (&results.sweep.settings.objectives, results.by_workload().len());
     let names = objectives.iter().map(|objective| objective.name()).collect::<Vec<_>>().join(", ");
     let size = counted(front(results).len(), "point");
+    let job = if results.sweep.kind == WorkKind::Sampler { "cloud and size of job" } else { "job" };
     let mut sentences = vec![match count_of_workloads {
         ..=1 => format!("The Pareto front over {names} has {size}."),
-        fronts => format!(
-            "Each cloud and size of job has its own Pareto front over {names}. The {} fronts have {size}.",
-            count(fronts)
-        ),
+        fronts => {
+            format!("Each {job} has its own Pareto front over {names}. The {} fronts have {size}.", count(fronts))
+        }
     }];
     let groups = workloads::first_few(results);
     for group in groups.iter().filter(|group| group.rows.len() > 1) {
@@ -105,10 +121,11 @@ fn winners(results: &Results) -> Vec<String> {
     sentences
 }
 
-/// A sentence for each reason that keeps rows off the front, and one for NPDU's blind spot.
+/// A sentence for each reason that keeps rows off the front, and one for samplers that leave points untouched.
 fn faults(rows: &[Row]) -> Vec<String> {
     let reasons = [
         (Status::Impossible, "cannot exist"),
+        (Status::Failed, "failed"),
         (Status::Over, "broke a constraint"),
         (Status::Reordered, "had a sort that was not timed, and cannot be on the front unless sensor_order names it"),
         (Status::Unestimated, "had too fast a clock to be on the front"),
@@ -122,17 +139,18 @@ fn faults(rows: &[Row]) -> Vec<String> {
     for (status, reason) in reasons {
         let mut found = rows.iter().filter(|row| row.status == status);
         let Some(first) = found.next() else { continue };
-        let has_cause =
-            matches!(status, Status::Impossible | Status::Unestimated | Status::Unscored | Status::Unsettled);
-        let cause = if has_cause { format!(" The first: {}.", first.notes[0]) } else { String::new() };
+        let has_cause = matches!(
+            status,
+            Status::Impossible | Status::Failed | Status::Unestimated | Status::Unscored | Status::Unsettled
+        );
+        let cause =
+            if has_cause { format!(" The first: {}.", first.notes[0].trim_end_matches('.')) } else { String::new() };
         sentences.push(format!("{} {reason}.{cause}", counted(1 + found.count(), "point")));
     }
-    let blind = rows.iter().flat_map(|row| &row.measured).filter(|measured| measured.cost.remedy.is_some()).count();
-    sentences.extend(
-        (blind > 0).then(|| {
-            format!("{} left part of the cloud untouched; the notes give the remedy.", counted(blind, "point"))
-        }),
-    );
+    let partial = rows.iter().flat_map(|row| &row.measured).filter(|measured| measured.cost.remedy.is_some()).count();
+    sentences.extend((partial > 0).then(|| {
+        format!("{} left part of the cloud untouched; the notes give the remedy.", counted(partial, "point"))
+    }));
     sentences
 }
 
@@ -140,7 +158,7 @@ fn faults(rows: &[Row]) -> Vec<String> {
 fn describe(results: &Results, row: &Row) -> String {
     let cells = results.sweep.axes().zip(&row.cells).filter(|(_, cell)| !cell.is_empty());
     let cells: Vec<String> = cells.map(|(axis, cell)| format!("{} = {cell}", axis.key)).collect();
-    let values = results.sweep.objectives.iter().filter_map(|&objective| {
+    let values = results.sweep.settings.objectives.iter().filter_map(|&objective| {
         let (cost, value) = (&row.measured.as_ref()?.cost, amount(objective, row.value(objective)?));
         let range = match objective {
             Objective::Energy => cost.energy_joules?,
@@ -167,10 +185,13 @@ pub fn task<'a>(results: &'a Results) -> Option<&'a Accuracy> {
     results.rows.iter().find_map(|row| Some(&row.measured.as_ref()?.accuracy.as_ref()?.0))
 }
 
-pub fn cloud(row: &Row) -> String {
-    match row.source {
-        Source::Room { .. } => format!("generated {}", row.source),
-        _ if row.frames > 1 => format!("{} frames of {}", count(row.frames), row.options.cloud),
-        _ => row.options.cloud.clone(),
+/// A row's cloud, program or traces.
+pub fn input(Row { source, options, frames, .. }: &Row) -> String {
+    match source {
+        None if options.traces.is_empty() => options.program.clone(),
+        None => options.traces.join(", "),
+        Some(room @ Source::Room { .. }) => format!("generated {room}"),
+        _ if *frames > 1 => format!("{} frames of {}", count(*frames), options.cloud),
+        _ => options.cloud.clone(),
     }
 }

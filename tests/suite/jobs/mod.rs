@@ -64,7 +64,12 @@ fn a_private_folder_shows_a_program_what_real_folders_would_and_leaves_those_alo
                 private_folder,
                 ..Options::default()
             };
-            let job = Job::new(Work::Program(ProgramJob { path: build.path("shuffle"), options, untimed: true }));
+            let job = Job::new(Work::Program(ProgramJob {
+                path: build.path("shuffle"),
+                options,
+                stdin: None,
+                untimed: true,
+            }));
             job.run(&()).unwrap().into_program().unwrap().stdout
         };
         let originals = || folders.iter().map(|folder| contents(folder)).collect::<Vec<_>>();

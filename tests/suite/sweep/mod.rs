@@ -4,6 +4,7 @@ mod clusters;
 mod fronts;
 mod mistakes;
 mod page;
+mod programs;
 #[cfg(feature = "model")]
 mod scored;
 #[cfg(unix)]

@@ -71,3 +71,12 @@ fn the_array_keeps_to_the_users_throttle_and_the_clusters_limits() {
     let (code, _, errors) = scratch.run("sweep sweep.toml --out cluster --slurm -- --array=9-1");
     assert!(code == 2 && errors.contains("--array=9-1"), "{errors}");
 }
+
+#[test]
+#[ignore = "needs a RISC-V compiler"]
+fn jobs_share_out_a_programs_points_and_give_the_same_table() {
+    let scratch = super::programs::with_worker();
+    scratch.write("1.txt", "one");
+    sweep(&scratch, "program = \"worker\"\nargs = \"read {n}.txt\"\n[axes]\n\"args.n\" = [1, 2, 3, 4]");
+    assert_eq!(submit(&scratch, "", "--shards 2").1, [2, 2]);
+}
