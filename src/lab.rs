@@ -15,7 +15,7 @@ macro_rules! sweeps {
 pub const SWEEPS: [(&str, &str); 9] =
     sweeps!("1-sizes" "1-ways" "2-scaling" "2-queues" "2-tiles" "3-samplers" "3-orders" "4-fps" "4-pruned-fps");
 
-/// What a seed stands for.
+/// The cloud size and the cache shape that a student's seed gives.
 pub struct Student {
     pub seed: u64,
     pub points: usize,

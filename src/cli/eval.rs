@@ -10,7 +10,7 @@ use crate::cloud::Axis;
 use crate::cloud::room::Scanner;
 use crate::error::choose;
 use crate::kernels::{Registry, Stage};
-use crate::study::{Exam, Judge, Score};
+use crate::study::{EvalSettings, Judge, Score};
 use crate::{Result, report};
 
 /// Scores samplers by what they do to a frozen network's accuracy
@@ -64,7 +64,7 @@ impl Eval {
         let samplers = with_baseline(&self.sampler, self.json).map(|spec| registry.sampler(spec));
         let samplers: Vec<_> = samplers.collect::<Result<_>>()?;
         let (grouper, order) = (self.group.map(|spec| registry.grouper(&spec)).transpose()?, self.order.order()?);
-        let exam = Exam {
+        let evaluation = EvalSettings {
             model: self.model.as_deref(),
             dataset: self.dataset.as_deref(),
             up: self.up.map(|name| choose("axis", &name, &Axis::NAMES)).transpose()?,
@@ -73,7 +73,7 @@ impl Eval {
             points: self.points,
         };
         let bar = Bar::new();
-        let judge = Judge::open(&exam, &bar)?;
+        let judge = Judge::open(&evaluation, &bar)?;
         let own = judge.sizes();
         let score = |sampler| {
             let stage = Stage { grouper: grouper.clone(), ..Stage::new(sampler, self.samples.unwrap_or(own.samples)) };

@@ -11,9 +11,9 @@ use crate::Result;
 use crate::cloud::Source;
 use crate::error::require;
 use crate::kernels::Registry;
-use crate::paper::{Brief, Experiment, POINTS, Survey};
+use crate::paper::{Experiment, ExperimentSettings, POINTS, PaperResults};
 use crate::report::{self, CommandLine, Folder};
-use crate::study::Exam;
+use crate::study::EvalSettings;
 
 /// Test clouds, few enough that the report takes under a minute.
 const ROOMS: usize = 24;
@@ -59,29 +59,29 @@ impl Report {
         let (config, source, order) = (self.machine.config()?, self.cloud.source()?, self.cloud.order()?);
         let is_wanted = |(name, _): &(&str, _)| self.only.is_empty() || self.only.iter().any(|only| only == name);
         let experiments: Vec<_> = Experiment::NAMES.into_iter().filter(is_wanted).map(|(_, wanted)| wanted).collect();
-        let (exams, seeds) = (self.exams(&source)?, self.seeds.get());
+        let (evaluations, seeds) = (self.evaluations(&source)?, self.seeds.get());
         let samplers = self.sampler.iter().map(|spec| Ok(registry.sampler(spec)?.to_string()));
         let samplers: Vec<String> = samplers.collect::<Result<_>>()?;
-        let brief = Brief {
+        let settings = ExperimentSettings {
             registry,
             samplers: &samplers,
             config: &config,
             source: &source,
             order: &order,
-            exams: &exams,
+            evaluations: &evaluations,
             seeds,
             experiments: &experiments,
         };
 
         let inputs: Vec<_> = config.files().iter().chain(source.file()).collect();
-        let folder = Folder::claim(&self.out, "report", report::is_survey_file, &inputs)?;
-        let (survey, machine) = (Survey::run(&brief, &Bar::new())?, self.machine.name());
-        let index = folder.publish(&report::survey_page(&survey, &machine, &command()))?;
-        print_lines(report::survey_summary(&survey, &machine))?;
+        let folder = Folder::claim(&self.out, "report", report::is_paper_file, &inputs)?;
+        let (results, machine) = (PaperResults::run(&settings, &Bar::new())?, self.machine.name());
+        let index = folder.publish(&report::paper_page(&results, &machine, &command()))?;
+        print_lines(report::paper_summary(&results, &machine))?;
         print_lines([format!("\nThe report is in {index}")])
     }
 
-    fn exams(&self, source: &Source) -> Result<Vec<Exam<'_>>> {
+    fn evaluations(&self, source: &Source) -> Result<Vec<EvalSettings<'_>>> {
         let scanner = if let Source::Room { scan, .. } = source { Some(scan.scanner) } else { None };
         let limit = self.limit.or(Some(if self.dataset.is_empty() { ROOMS } else { OF_A_DATASET }));
         let (models, datasets) = (self.model.len(), self.dataset.len());
@@ -93,10 +93,17 @@ impl Report {
             // Each paper's network, the first at the AFPS paper's size.
             let embedded = [("pointnet2-rooms", Some(POINTS)), ("transformer-rooms", None)];
             return Ok(embedded
-                .map(|(name, points)| Exam { model: Some(name), dataset: None, up: None, limit, scanner, points })
+                .map(|(name, points)| EvalSettings {
+                    model: Some(name),
+                    dataset: None,
+                    up: None,
+                    limit,
+                    scanner,
+                    points,
+                })
                 .into());
         }
-        let exam = |number: usize| Exam {
+        let evaluation = |number: usize| EvalSettings {
             up: None,
             model: self.model.get(number).or(self.model.first()).map(String::as_str),
             dataset: self.dataset.get(number).or(self.dataset.first()).map(PathBuf::as_path),
@@ -104,7 +111,7 @@ impl Report {
             scanner,
             points: None,
         };
-        Ok((0..models.max(datasets)).map(exam).collect())
+        Ok((0..models.max(datasets)).map(evaluation).collect())
     }
 }
 

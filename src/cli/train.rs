@@ -36,15 +36,15 @@ impl Train {
     #[cfg(feature = "train")]
     pub fn execute(self, _: &Registry) -> Result<()> {
         use super::terminal::{Bar, print_lines};
-        use crate::model::{Course, Recipe, train};
+        use crate::model::{Recipe, TrainingJob, train};
 
         let recipe = Recipe::read(&self.recipe, &self.set)?;
         crate::files::check_apart([&self.recipe], &self.out)?;
         crate::files::check_writable(&self.out)?;
         let (dataset, pretrain_on) = (self.dataset.as_deref(), self.pretrain_on.as_deref());
         let bar = Bar::new();
-        let course = Course { recipe: &recipe, dataset, pretrain_on, out: &self.out };
-        let score = train(&course, &bar, |event| bar.0.suspend(|| print_lines([describe(event)])))?;
+        let job = TrainingJob { recipe: &recipe, dataset, pretrain_on, out: &self.out };
+        let score = train(&job, &bar, |event| bar.0.suspend(|| print_lines([describe(event)])))?;
         drop(bar);
         print_lines([format!("Wrote {}, which scored {score:.3} in validation.", self.out.display())])
     }
@@ -56,15 +56,17 @@ impl Train {
 }
 
 #[cfg(feature = "train")]
-fn describe(event: crate::model::Event) -> String {
-    use crate::model::Event;
+fn describe(event: crate::model::TrainingEvent) -> String {
+    use crate::model::TrainingEvent;
     use crate::study::Score;
 
     match event {
-        Event::Started { data, parameters, steps } => format!("{parameters} parameters, {steps} steps on {data}."),
-        Event::Resumed { step } => format!("Resuming after step {step}."),
-        Event::Pretrained { step, loss } => format!("step {step}: pre-training loss {loss:.3}"),
-        Event::Validated { step, loss, task, score, is_best } => {
+        TrainingEvent::Started { data, parameters, steps } => {
+            format!("{parameters} parameters, {steps} steps on {data}.")
+        }
+        TrainingEvent::Resumed { step } => format!("Resuming after step {step}."),
+        TrainingEvent::Pretrained { step, loss } => format!("step {step}: pre-training loss {loss:.3}"),
+        TrainingEvent::Validated { step, loss, task, score, is_best } => {
             let (metric, best) =
                 (Score::name_of(Score::metric_of(task)), if is_best { ", the best so far" } else { "" });
             format!("step {step}: loss {loss:.3}, validation {metric} {score:.3}{best}")

@@ -56,7 +56,7 @@ pub struct Picked {
     pub patches: Vec<u32>,
     /// How many points the sampler never looked at.
     pub untouched: usize,
-    /// What would leave none untouched.
+    /// A change to the sampler that would make it look at every point.
     pub remedy: Option<String>,
     /// The result of each further level.
     pub deeper: Vec<Picked>,

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::data::in_order;
-use super::example::KERNELS;
+use super::patching::KERNELS;
 use super::pose::Pose;
-use super::{Counts, Dataset, Model, Specimen, Split, Task};
+use super::{Dataset, Example, LabelCounts, Model, Split, Task};
 use crate::Result;
 use crate::cloud::{Axis, Order};
 use crate::error::require;
@@ -84,16 +84,16 @@ impl Model {
         Ok(best.1)
     }
 
-    /// For each cloud after `turn`, behind FPS. Of a scene that is cropped, the first crop will do.
-    fn accuracies(&self, clouds: &[Specimen], (from, to): Turn) -> Result<Vec<f64>> {
+    /// The accuracy on each cloud after `turn`, with FPS's picks. Of a scene that is cropped, the first crop will do.
+    fn accuracies(&self, clouds: &[Example], (from, to): Turn) -> Result<Vec<f64>> {
         let (input, fps) = (self.input(), KERNELS.sampler("fps")?);
-        in_order(clouds.par_iter().map(|specimen| {
-            let turned = Specimen { cloud: specimen.cloud.clone().turned(from, to, input.extra), ..specimen.clone() };
+        in_order(clouds.par_iter().map(|example| {
+            let turned = Example { cloud: example.cloud.clone().turned(from, to, input.extra), ..example.clone() };
             let stage = Stage::new(fps.clone(), input.samples.min(turned.cloud.points().len()));
             let scenes = self.scenes(&turned, input.points, &Order::default())?;
             let counts =
                 scenes.first().map(|scene| self.counts(scene, &scene.sample(&stage)?, &*self.grouper(&stage)?));
-            Ok(counts.transpose()?.as_ref().map_or(0.0, Counts::accuracy))
+            Ok(counts.transpose()?.as_ref().map_or(0.0, LabelCounts::accuracy))
         }))
     }
 }

@@ -4,24 +4,24 @@ use super::Task;
 
 /// How a network labelled some shapes or points. Counts add up, so they can be kept cloud by cloud.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Counts {
-    classes: Vec<Class>,
+pub struct LabelCounts {
+    classes: Vec<ClassCounts>,
     clouds: u64,
     /// The sum over the clouds of each one's own mean IoU.
     cloud_ious: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Class {
+struct ClassCounts {
     hits: u64,
     truly: u64,
     predicted: u64,
 }
 
-impl Counts {
+impl LabelCounts {
     /// Counts one cloud's `(truth, prediction)` pairs, which all lie in `classes`.
     pub fn of_cloud(classes: std::ops::Range<usize>, pairs: impl IntoIterator<Item = (usize, usize)>) -> Self {
-        let mut counts = vec![Class::default(); classes.end];
+        let mut counts = vec![ClassCounts::default(); classes.end];
         for (truth, prediction) in pairs {
             counts[truth].truly += 1;
             counts[prediction].predicted += 1;
@@ -34,7 +34,7 @@ impl Counts {
 
     /// Both counts together.
     pub fn merged(mut self, other: &Self) -> Self {
-        self.classes.resize(self.classes.len().max(other.classes.len()), Class::default());
+        self.classes.resize(self.classes.len().max(other.classes.len()), ClassCounts::default());
         for (class, more) in self.classes.iter_mut().zip(&other.classes) {
             class.hits += more.hits;
             class.truly += more.truly;
@@ -54,7 +54,7 @@ impl Counts {
 
     /// The share of all labels that are right.
     pub fn accuracy(&self) -> f64 {
-        let total = |count: fn(&Class) -> u64| self.classes.iter().map(count).sum::<u64>();
+        let total = |count: fn(&ClassCounts) -> u64| self.classes.iter().map(count).sum::<u64>();
         total(|class| class.hits) as f64 / total(|class| class.truly).max(1) as f64
     }
 
@@ -83,18 +83,18 @@ impl Counts {
         self.cloud_ious / self.clouds.max(1) as f64
     }
 
-    fn occurring(&self, class: usize) -> Option<&Class> {
+    fn occurring(&self, class: usize) -> Option<&ClassCounts> {
         self.classes.get(class).filter(|class| class.truly > 0)
     }
 }
 
-impl<'a> std::iter::Sum<&'a Self> for Counts {
+impl<'a> std::iter::Sum<&'a Self> for LabelCounts {
     fn sum<I: Iterator<Item = &'a Self>>(counts: I) -> Self {
         counts.fold(Self::default(), Self::merged)
     }
 }
 
-impl Class {
+impl ClassCounts {
     fn iou(&self) -> Option<f64> {
         let union = self.truly + self.predicted - self.hits;
         (union > 0).then(|| self.hits as f64 / union as f64)

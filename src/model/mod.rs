@@ -1,13 +1,13 @@
 //! The networks whose accuracy says what a sampler costs the task, with their data sets, training and scoring.
 //!
-//! A data set's cloud becomes a `View` in the network's pose. The kernels cut that into an `Example` of patches, which a
+//! A data set's cloud becomes a `View` in the network's pose. The kernels cut that into an `PatchedCloud` of patches, which a
 //! network turns into class scores. `docs/models.md` is the manual.
 
 mod data;
-mod example;
 mod fit;
 mod metrics;
 mod network;
+mod patching;
 mod pose;
 mod recipe;
 mod scene;
@@ -20,12 +20,12 @@ use burn::module::Module;
 use burn::tensor::Device;
 
 pub(crate) use data::in_order;
-pub use data::{Classes, Dataset, Specimen, Split, Task, fingerprint};
-pub use metrics::Counts;
-pub use recipe::{Input, Recipe};
+pub use data::{Classes, Dataset, Example, Split, Task, fingerprint};
+pub use metrics::LabelCounts;
+pub use recipe::{InputShape, Recipe};
 pub use scene::Scene;
 #[cfg(feature = "train")]
-pub use training::{Course, Event, train};
+pub use training::{TrainingEvent, TrainingJob, train};
 
 use network::Network;
 
@@ -69,17 +69,17 @@ impl Model {
         Self { network: Network::new(&recipe, &classes, &device), recipe, classes, device, is_embedded: false }
     }
 
-    /// What made it.
+    /// The recipe that it was trained from.
     pub fn recipe(&self) -> &Recipe {
         &self.recipe
     }
 
     /// The sizes and the grouper that it was trained for.
-    pub fn input(&self) -> &Input {
+    pub fn input(&self) -> &InputShape {
         &self.recipe.input
     }
 
-    /// What it tells apart.
+    /// Its classes.
     pub fn classes(&self) -> &Classes {
         &self.classes
     }

@@ -34,7 +34,7 @@ pub struct View {
 pub type Matrix = [[f32; 3]; 3];
 
 impl View {
-    pub fn new(cloud: &Cloud, input: &super::Input) -> Self {
+    pub fn new(cloud: &Cloud, input: &super::InputShape) -> Self {
         let mut view = Self {
             points: cloud.points().into(),
             extras: cloud.extras().unwrap_or_default().into(),

@@ -1,8 +1,8 @@
 //! A cloud made ready for scoring.
 
-use super::data::{Specimen, crops};
+use super::data::{Example, crops};
 use super::pose::View;
-use super::{Input, Model};
+use super::{InputShape, Model};
 use crate::Result;
 use crate::cloud::{Cloud, Order, Point, gather, shuffled_positions};
 use crate::kernels::Stage;
@@ -20,7 +20,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    fn new(cloud: &Cloud, category: usize, input: &Input, order: &Order) -> Self {
+    fn new(cloud: &Cloud, category: usize, input: &InputShape, order: &Order) -> Self {
         let shuffle = shuffled_positions(cloud.points().len(), 1);
         let mut place_of = vec![0; shuffle.len()];
         (0..).zip(&shuffle).for_each(|(place, &position)| place_of[position as usize] = place);
@@ -47,10 +47,10 @@ impl Scene {
 }
 
 impl Model {
-    /// `specimen` thinned to `points` or, for a model that crops, cut into pieces of that size. A smaller one stays whole.
+    /// `example` thinned to `points` or, for a model that crops, cut into pieces of that size. A smaller one stays whole.
     pub fn scenes(
         &self,
-        Specimen { cloud, category, is_in_fps_order, .. }: &Specimen,
+        Example { cloud, category, is_in_fps_order, .. }: &Example,
         points: usize,
         order: &Order,
     ) -> Result<Vec<Scene>> {

@@ -1,7 +1,7 @@
 //! Which trials each experiment needs.
 
 use super::trials::Trial;
-use super::{Brief, Task};
+use super::{ExperimentSettings, ScoringTask};
 
 /// The sizes of the AFPS paper's experiments, and its largest cloud.
 pub const POINTS: usize = 2048;
@@ -67,32 +67,32 @@ impl Experiment {
     }
 }
 
-pub struct Designer<'a> {
-    brief: &'a Brief<'a>,
+pub struct TrialLister<'a> {
+    settings: &'a ExperimentSettings<'a>,
     /// Points in the cloud.
     size: usize,
-    tasks: &'a [Task],
+    tasks: &'a [ScoringTask],
     /// FPS at the AFPS paper's sizes, as far as the cloud and the chip allow.
     usual: Trial,
 }
 
-impl<'a> Designer<'a> {
-    pub(super) fn new(brief: &'a Brief, size: usize, tasks: &'a [Task]) -> Self {
+impl<'a> TrialLister<'a> {
+    pub(super) fn new(settings: &'a ExperimentSettings, size: usize, tasks: &'a [ScoringTask]) -> Self {
         let usual = Trial {
             sampler: "fps".into(),
             group: None,
             points: POINTS.min(size),
             samples: SAMPLES.min(size),
-            gpes: GPES.min(brief.config.gpes()),
-            order: brief.order.to_string(),
+            gpes: GPES.min(settings.config.gpes()),
+            order: settings.order.to_string(),
             task: None,
         };
-        Self { brief, size, tasks, usual }
+        Self { settings, size, tasks, usual }
     }
 
     pub(super) fn trials(&self, experiment: Experiment) -> Vec<Trial> {
         use Experiment::*;
-        let (usual, all) = (&self.usual, || self.brief.all_samplers());
+        let (usual, all) = (&self.usual, || self.settings.all_samplers());
         let stage = Trial { points: STAGE_POINTS.min(self.size), group: Some(STAGE_GROUP.into()), ..usual.clone() };
         match experiment {
             Claims => {
@@ -142,7 +142,7 @@ impl<'a> Designer<'a> {
 
     /// FPS at the sizes of a task or, where there is none, at the usual ones with no score.
     fn scored(&self, number: usize) -> Trial {
-        let Some(Task { sizes, .. }) = self.tasks.get(number) else { return self.usual.clone() };
+        let Some(ScoringTask { sizes, .. }) = self.tasks.get(number) else { return self.usual.clone() };
         let (points, samples, group) = (sizes.points, sizes.samples, Some(sizes.group.clone()));
         Trial { points, samples, group, task: Some(number), ..self.usual.clone() }
     }
@@ -158,7 +158,7 @@ impl<'a> Designer<'a> {
     }
 
     fn by_gpes<'s>(&self, specs: impl IntoIterator<Item = &'s str>) -> Vec<Trial> {
-        let counts = doublings(1, self.brief.config.gpes().min(64));
+        let counts = doublings(1, self.settings.config.gpes().min(64));
         let vary = |trial: Trial| counts.iter().map(move |&gpes| Trial { gpes, ..trial.clone() });
         self.usual.with(specs).into_iter().flat_map(vary).collect()
     }
@@ -167,7 +167,7 @@ impl<'a> Designer<'a> {
     fn patchifiers(&self) -> Vec<Trial> {
         let trial = self.scored(self.tasks.len().saturating_sub(1));
         let own = trial.group.as_deref().unwrap_or(STAGE_GROUP);
-        let k = self.brief.registry.grouper(own).map_or(1, |grouper| grouper.patch_size());
+        let k = self.settings.registry.grouper(own).map_or(1, |grouper| grouper.patch_size());
         let spec = |name| if own.starts_with(name) { own.into() } else { format!("{name}:k={k}") };
         ["fpc", "ball", "knn", "kmeans"].map(|name| Trial { group: Some(spec(name)), ..trial.clone() }).into()
     }

@@ -9,11 +9,11 @@ use crate::cloud::{Order, Source};
 use crate::kernels::Registry;
 use crate::machine::Config;
 use crate::study::validation::{self, Check};
-use crate::study::{Exam, Input, Judge, SamplingRun, Score, Sizes};
+use crate::study::{EvalSettings, Input, Judge, SamplingRun, Score, Sizes};
 use crate::{Progress, Result, Spec};
 
-/// What to survey.
-pub struct Brief<'a> {
+/// Which experiments to run, and on what.
+pub struct ExperimentSettings<'a> {
     pub registry: &'a Registry,
     /// The specs of further samplers, which stand beside the built-in ones.
     pub samplers: &'a [String],
@@ -22,12 +22,12 @@ pub struct Brief<'a> {
     pub order: &'a Order,
     /// The tasks to score on, each at its own `points` if it has them. The AFPS paper's experiments take the first,
     /// and the patchifiers the last.
-    pub exams: &'a [Exam<'a>],
+    pub evaluations: &'a [EvalSettings<'a>],
     pub seeds: usize,
     pub experiments: &'a [Experiment],
 }
 
-impl Brief<'_> {
+impl ExperimentSettings<'_> {
     fn all_samplers(&self) -> impl Iterator<Item = &str> {
         let mut specs: Vec<&str> = self.registry.sampler_names().collect();
         specs.extend(self.samplers.iter().map(String::as_str));
@@ -36,7 +36,7 @@ impl Brief<'_> {
 }
 
 /// Everything that a report shows.
-pub struct Survey {
+pub struct PaperResults {
     /// The whole cloud, in stored order.
     pub input: Input,
     pub is_generated: bool,
@@ -63,31 +63,31 @@ pub struct Finding {
 }
 
 /// A judge, with the sizes that it scores at.
-struct Task {
+struct ScoringTask {
     judge: Judge,
     sizes: Sizes,
 }
 
-impl Survey {
-    /// Runs the experiments. Each stops where the cloud or the chip does.
-    pub fn run(brief: &Brief, progress: &dyn Progress) -> Result<Self> {
-        let cloud = brief.source.load()?;
-        let (tasks, unscored) = open_tasks(brief, cloud.points().len(), progress)?;
-        let designer = experiments::Designer::new(brief, cloud.points().len(), &tasks);
-        let designs: Vec<_> = brief.experiments.iter().map(|&experiment| designer.trials(experiment)).collect();
-        let (findings, left_out) = trials::run_all(&designs, brief, &cloud, &tasks, progress)?;
+impl PaperResults {
+    /// Runs the experiments. Each leaves out the sizes that are too large for the cloud or the chip.
+    pub fn run(settings: &ExperimentSettings, progress: &dyn Progress) -> Result<Self> {
+        let cloud = settings.source.load()?;
+        let (tasks, unscored) = open_tasks(settings, cloud.points().len(), progress)?;
+        let lister = experiments::TrialLister::new(settings, cloud.points().len(), &tasks);
+        let designs: Vec<_> = settings.experiments.iter().map(|&experiment| lister.trials(experiment)).collect();
+        let (findings, left_out) = trials::run_all(&designs, settings, &cloud, &tasks, progress)?;
 
-        let cores = validation::CORES.iter().filter(|_| brief.experiments.contains(&Experiment::Gem5));
+        let cores = validation::CORES.iter().filter(|_| settings.experiments.contains(&Experiment::Gem5));
         Ok(Self {
-            is_generated: matches!(brief.source, Source::Room { .. }),
-            machine: brief.config.clone(),
-            order: brief.order.to_string(),
-            samplers: brief.all_samplers().map(|spec| Spec::name_and_parameters(spec).0.into()).collect(),
-            experiments: brief.experiments.iter().copied().zip(findings).collect(),
+            is_generated: matches!(settings.source, Source::Room { .. }),
+            machine: settings.config.clone(),
+            order: settings.order.to_string(),
+            samplers: settings.all_samplers().map(|spec| Spec::name_and_parameters(spec).0.into()).collect(),
+            experiments: settings.experiments.iter().copied().zip(findings).collect(),
             gem5: cores.map(|&core| Ok((core, validation::check_kernels(core, progress)?))).collect::<Result<_>>()?,
             unscored,
             left_out,
-            input: Input::new(brief.source, cloud, &Order::default()),
+            input: Input::new(settings.source, cloud, &Order::default()),
         })
     }
 
@@ -98,13 +98,19 @@ impl Survey {
 }
 
 /// Those that can score a cloud of `size` points, and the reason for each that cannot.
-fn open_tasks(brief: &Brief, size: usize, progress: &dyn Progress) -> Result<(Vec<Task>, Vec<String>)> {
-    if brief.exams.is_empty() {
+fn open_tasks(
+    settings: &ExperimentSettings,
+    size: usize,
+    progress: &dyn Progress,
+) -> Result<(Vec<ScoringTask>, Vec<String>)> {
+    if settings.evaluations.is_empty() {
         return Ok((Vec::new(), vec!["this tilesim was built without the `model` feature".into()]));
     }
     let (mut tasks, mut unscored) = (Vec::new(), Vec::new());
-    for exam in brief.exams.iter().filter(|_| brief.experiments.iter().any(|experiment| experiment.has_scores())) {
-        let judge = Judge::open(exam, progress)?;
+    for evaluation in
+        settings.evaluations.iter().filter(|_| settings.experiments.iter().any(|experiment| experiment.has_scores()))
+    {
+        let judge = Judge::open(evaluation, progress)?;
         let own = judge.sizes();
         // Training never showed it a cloud of under a quarter of its size.
         let fewest = (own.points / 4).max(own.samples);
@@ -114,7 +120,10 @@ fn open_tasks(brief: &Brief, size: usize, progress: &dyn Progress) -> Result<(Ve
                 "the cloud has {size} points, and {name} needs {fewest} for a score that means anything"
             ));
         } else {
-            tasks.push(Task { judge, sizes: Sizes { points: exam.points.unwrap_or(own.points).min(size), ..own } });
+            tasks.push(ScoringTask {
+                judge,
+                sizes: Sizes { points: evaluation.points.unwrap_or(own.points).min(size), ..own },
+            });
         }
     }
     Ok((tasks, unscored))

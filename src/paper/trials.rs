@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Brief, Finding, Task};
+use super::{ExperimentSettings, Finding, ScoringTask};
 use crate::cloud::Cloud;
 use crate::kernels::Stage;
 use crate::progress::Tally;
@@ -31,37 +31,37 @@ impl Trial {
     }
 
     /// With the sampler spelled out, so that `afps` and `afps:m=32` are one trial.
-    fn in_full(&self, brief: &Brief) -> Self {
-        let sampler = brief.registry.sampler(&self.sampler).map_or(self.sampler.clone(), |full| full.to_string());
+    fn in_full(&self, settings: &ExperimentSettings) -> Self {
+        let sampler = settings.registry.sampler(&self.sampler).map_or(self.sampler.clone(), |full| full.to_string());
         Self { sampler, ..self.clone() }
     }
 
-    fn stage(&self, brief: &Brief) -> Result<Stage> {
-        let grouper = self.group.as_ref().map(|spec| brief.registry.grouper(spec)).transpose()?;
-        Ok(Stage { grouper, ..Stage::new(brief.registry.sampler(&self.sampler)?, self.samples) })
+    fn stage(&self, settings: &ExperimentSettings) -> Result<Stage> {
+        let grouper = self.group.as_ref().map(|spec| settings.registry.grouper(spec)).transpose()?;
+        Ok(Stage { grouper, ..Stage::new(settings.registry.sampler(&self.sampler)?, self.samples) })
     }
 
-    fn run(&self, brief: &Brief, cloud: &Cloud) -> Result<Finding> {
-        let input = Input::new(brief.source, cloud.thinned(self.points)?, &self.order.parse()?);
-        let run = simulate(brief.config, self.gpes, &input, &self.stage(brief)?, &())?;
+    fn run(&self, settings: &ExperimentSettings, cloud: &Cloud) -> Result<Finding> {
+        let input = Input::new(settings.source, cloud.thinned(self.points)?, &self.order.parse()?);
+        let run = simulate(settings.config, self.gpes, &input, &self.stage(settings)?, &())?;
         Ok(Finding { run, score: None, task: None })
     }
 }
 
-/// The findings of each design, and the reasons for the trials that cannot be run.
+/// The findings of each experiment's list of trials, and the reasons for the trials that cannot be run.
 pub(super) fn run_all(
     designs: &[Vec<Trial>],
-    brief: &Brief,
+    settings: &ExperimentSettings,
     cloud: &Cloud,
-    tasks: &[Task],
+    tasks: &[ScoringTask],
     progress: &dyn Progress,
 ) -> Result<(Vec<Vec<Finding>>, Vec<String>)> {
-    let mut distinct: Vec<Trial> = designs.iter().flatten().map(|trial| trial.in_full(brief)).collect();
+    let mut distinct: Vec<Trial> = designs.iter().flatten().map(|trial| trial.in_full(settings)).collect();
     // The largest start first, so that no thread is left with one at the end.
     distinct.sort_by_cached_key(|trial| (Reverse(trial.points), trial.clone()));
     distinct.dedup();
     let tally = Tally::new(progress, "simulating", distinct.iter().map(|trial| trial.points).sum());
-    let run = |trial| (trial, Trial::run(trial, brief, cloud).inspect(|_| tally.step_by(trial.points)));
+    let run = |trial| (trial, Trial::run(trial, settings, cloud).inspect(|_| tally.step_by(trial.points)));
     let outcomes: BTreeMap<&Trial, Result<Finding>> = distinct.iter().par_bridge().map(run).collect();
 
     let (mut findings, mut left_out) = (BTreeMap::new(), Vec::new());
@@ -82,13 +82,14 @@ pub(super) fn run_all(
     scored.into_par_iter().try_for_each(|(trial, task, finding)| {
         let judge = &tasks[task].judge;
         finding.score =
-            Some(judge.score(&trial.stage(brief)?, trial.points, &trial.order.parse()?, brief.seeds, &())?);
+            Some(judge.score(&trial.stage(settings)?, trial.points, &trial.order.parse()?, settings.seeds, &())?);
         finding.task = Some((task, judge.name().into()));
         tally.step();
         Ok(())
     })?;
 
-    let gather =
-        |design: &Vec<Trial>| design.iter().filter_map(|trial| findings.get(&trial.in_full(brief))).cloned().collect();
+    let gather = |design: &Vec<Trial>| {
+        design.iter().filter_map(|trial| findings.get(&trial.in_full(settings))).cloned().collect()
+    };
     Ok((designs.iter().map(gather).collect(), left_out))
 }

@@ -8,7 +8,7 @@ pub(super) const RESULT_FILES: [&str; 2] = ["results.csv", "results.jsonl"];
 /// Each follows the number of its run.
 const EXPLANATION_FIGURES: &str = "stalls-by-phase miss-ratio l1-banks l2-banks stalls-by-core timeline";
 
-const SURVEY_FIGURES: &str = "\
+const PAPER_FIGURES: &str = "\
     accuracy-by-patchifier accuracy-vs-latency accuracy-vs-sectors-in-each-order accuracy-vs-the-window \
     accuracy-vs-the-window-with-sectors coverage-by-faster-kernel coverage-by-sampler coverage-vs-points \
     coverage-vs-sectors gem5-error l1-hit-rate-vs-points l2-hit-rate-vs-points latency-by-faster-kernel \
@@ -24,8 +24,8 @@ pub fn is_explanation_file(name: &str) -> bool {
 }
 
 /// For `report`.
-pub fn is_survey_file(name: &str) -> bool {
-    figure_of(name).is_some_and(|figure| is_among(SURVEY_FIGURES, figure))
+pub fn is_paper_file(name: &str) -> bool {
+    figure_of(name).is_some_and(|figure| is_among(PAPER_FIGURES, figure))
 }
 
 pub fn is_sweep_file(sweep: &Sweep, name: &str) -> bool {

@@ -89,7 +89,7 @@ pub(crate) struct Noise {
     pub over_seeds: f64,
 }
 
-/// How much a judge scores on.
+/// The numbers of test clouds and seeds behind a score.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TestSize {
     pub clouds: usize,
@@ -100,7 +100,7 @@ pub(crate) struct TestSize {
 
 impl Variability {
     pub fn noise_against(&self, other: &Self) -> Noise {
-        // Samplers that make the same picks rise and fall together.
+        // Samplers that make the same picks have the same score on any clouds, so their difference has no noise.
         if self == other {
             return Noise::default();
         }

@@ -29,7 +29,7 @@ pub use profile::{Coverage, Profile, inspect};
 pub use record::Run;
 pub use replay::{Replay, replay, replay_in_radix};
 pub use run::{DeeperLevel, PatchFacts, SamplingRun, simulate, simulate_with};
-pub use scoring::{Exam, Judge};
+pub use scoring::{EvalSettings, Judge};
 pub use sources::SourceFile;
 
 /// The types inside records, for `report`, which knows no other module.

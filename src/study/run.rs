@@ -26,7 +26,7 @@ pub struct SamplingRun {
     pub seed: Option<u64>,
     /// Points that the sampler never looked at.
     pub untouched: usize,
-    /// What would leave none untouched.
+    /// A change to the sampler that would make it look at every point.
     pub remedy: Option<String>,
     /// The largest distance from a point to its nearest pick, in the cloud's units.
     pub coverage_radius: f32,

@@ -1,4 +1,4 @@
-//! Holds the simulator against jobs that were timed on gem5. `docs/validation.md` describes them.
+//! Compares the simulator with jobs that were timed on gem5. `docs/validation.md` describes them.
 
 use std::collections::HashMap;
 

@@ -19,7 +19,7 @@ use crate::error::{mistake, require};
 use crate::kernels::{Registry, Stage};
 use crate::machine::Config;
 use crate::progress::Tally;
-use crate::study::{Exam, Judge};
+use crate::study::{EvalSettings, Judge};
 use crate::{Progress, Result, Spec};
 
 /// The most points times frames of one sweep.
@@ -260,13 +260,13 @@ fn open_judge(sweep: &Sweep, frames: &[Frame], progress: &dyn Progress) -> Resul
     };
     let model = sweep.settings.model.as_ref().map(|name| sweep.file_or_name(name));
     let dataset = sweep.settings.dataset.as_ref().map(|name| sweep.beside(name));
-    let exam = Exam {
+    let evaluation = EvalSettings {
         model: model.as_deref(),
         dataset: dataset.as_deref(),
         up: sweep.settings.up,
         limit: sweep.settings.limit,
         points,
-        ..Exam::default()
+        ..EvalSettings::default()
     };
-    Judge::open(&exam, progress).map_err(|error| error.at(sweep.path.display()))
+    Judge::open(&evaluation, progress).map_err(|error| error.at(sweep.path.display()))
 }

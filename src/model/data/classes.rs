@@ -65,7 +65,7 @@ impl Classes {
         require!(self.task == data.task, "the model is for {}, but the data set is for {}", self.task, data.task);
         let key = |name: &str| name.to_lowercase().replace([' ', '-'], "_");
         let number = |(class, name): (usize, &String)| {
-            // Where a name occurs twice, the place tells which is meant.
+            // Two classes with the same name are told apart by their positions in the list.
             let is_it = |&number: &usize| self.names.get(number).is_some_and(|ours| key(ours) == key(name));
             let number = [class].into_iter().chain(0..self.names.len()).find(is_it).ok_or_else(|| {
                 let (theirs, ours) = (data.names.len(), self.names.len());

@@ -2,15 +2,15 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{Specimen, crops, hdf5, s3dis, shapenet};
+use super::{Example, crops, hdf5, s3dis, shapenet};
 use crate::Result;
 use crate::cloud::room::{Room, Scan};
 use crate::cloud::{Request, UNLABELLED};
 use crate::error::{mistake, require};
-use crate::model::Input;
+use crate::model::InputShape;
 
 #[derive(Clone, Debug)]
-pub enum Entry {
+pub enum DatasetEntry {
     /// A cloud or mesh that has a class as a whole.
     Shape {
         path: PathBuf,
@@ -43,8 +43,8 @@ pub enum Entry {
     },
 }
 
-impl Entry {
-    pub fn load(&self, input: &Input) -> Result<Specimen> {
+impl DatasetEntry {
+    pub fn load(&self, input: &InputShape) -> Result<Example> {
         let request = Request { extra: input.extra, ..Request::default() };
         let (name, cloud, category) = match self {
             Self::Shape { path, category } => {
@@ -84,6 +84,6 @@ impl Entry {
             Some(size) => crops::one_per_voxel(&cloud, size),
             None => cloud,
         };
-        Ok(Specimen { name, cloud, category, is_in_fps_order: false })
+        Ok(Example { name, cloud, category, is_in_fps_order: false })
     }
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::classes::MOST_CLASSES;
-use super::{Classes, Dataset, Entry, Listing, Split, Task, folder, shapenet};
+use super::{Classes, Dataset, DatasetEntry, DatasetListing, Split, Task, folder, shapenet};
 use crate::cloud::{Axis, Cloud, Extra, MOST_POINTS};
 use crate::error::{mistake, require};
 use crate::{Result, files};
@@ -26,7 +26,7 @@ pub struct Shapes {
     normals: OnceLock<Result<Vec<f32>, String>>,
 }
 
-pub fn open(root: &Path) -> Result<Listing> {
+pub fn open(root: &Path) -> Result<DatasetListing> {
     let is_hdf5 = |path: &PathBuf| [".h5", ".hdf5"].iter().any(|ending| folder::key(path).ends_with(ending));
     let all: Vec<PathBuf> = folder::contents(root)?.into_iter().filter(is_hdf5).collect();
     let (names, categories) = (root.join("shape_names.txt"), root.join("all_object_categories.txt"));
@@ -54,7 +54,7 @@ pub fn open(root: &Path) -> Result<Listing> {
     }
     let entries = found.into_iter().map(|(split, shapes, row, category)| {
         let first_label = ranges.get(category).map_or(0, |range| range.first);
-        (split, Entry::Hdf5 { shapes, row, category, first_label })
+        (split, DatasetEntry::Hdf5 { shapes, row, category, first_label })
     });
     let task = if has_parts { Task::Parts } else { Task::Classification };
     let classes = Classes { parts: ranges.iter().map(|range| range.count()).collect(), ..Classes::new(task, names) };

@@ -6,12 +6,12 @@ use std::{path::Path, sync::Arc};
 use rayon::prelude::*;
 
 use super::classes::MOST_CLASSES;
-use super::{Classes, Dataset, Entry, Listing, Split, Task, folder, in_order};
+use super::{Classes, Dataset, DatasetEntry, DatasetListing, Split, Task, folder, in_order};
 use crate::Result;
 use crate::cloud::{Request, UNLABELLED};
 use crate::error::{mistake, require};
 
-pub fn open(root: &Path) -> Result<Listing> {
+pub fn open(root: &Path) -> Result<DatasetListing> {
     let mut splits = folder::splits(root)?;
     if splits.is_empty() {
         splits.push((Split::Test, root.into()));
@@ -49,7 +49,8 @@ pub fn open(root: &Path) -> Result<Listing> {
         "{}: scenes need 2 to {MOST_CLASSES} classes, not {count}",
         root.display()
     );
-    let entries = clouds.into_iter().map(|(split, path)| (split, Entry::Labelled { path, labels: labels.clone() }));
+    let entries =
+        clouds.into_iter().map(|(split, path)| (split, DatasetEntry::Labelled { path, labels: labels.clone() }));
     Ok(Some(Dataset::new(root.display(), Classes::new(Task::Scenes, names), entries.collect())))
 }
 

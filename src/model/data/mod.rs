@@ -18,11 +18,11 @@ use rayon::prelude::*;
 
 pub use classes::{Classes, Task};
 #[cfg(feature = "train")]
-pub use entry::Entry;
+pub use entry::DatasetEntry;
 #[cfg(not(feature = "train"))]
-use entry::Entry;
+use entry::DatasetEntry;
 
-use super::Input;
+use super::InputShape;
 use crate::cloud::{Axis, Cloud};
 use crate::error::require;
 use crate::memory::Purpose;
@@ -32,17 +32,17 @@ use crate::{Progress, Result};
 /// What clouds are used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Split {
-    /// Changes the weights.
+    /// For fitting the weights.
     Training,
-    /// Chooses among checkpoints.
+    /// For choosing among checkpoints.
     Validation,
-    /// Gives the scores that get reported.
+    /// For the scores that are reported.
     Test,
 }
 
 /// A cloud of a data set.
 #[derive(Clone, Debug)]
-pub struct Specimen {
+pub struct Example {
     /// Its file, for messages.
     pub name: String,
     /// Its labels count from 0: among the classes of a scene, or among the parts of its category.
@@ -60,7 +60,7 @@ pub struct Dataset {
     pub name: String,
     /// What its labels mean.
     pub classes: Classes,
-    pub(super) entries: Vec<(Split, Entry)>,
+    pub(super) entries: Vec<(Split, DatasetEntry)>,
     /// The up axis of the release that is laid out like this.
     pub(super) up: Option<Axis>,
     is_in_fps_order: bool,
@@ -72,7 +72,7 @@ pub struct Dataset {
 }
 
 impl Dataset {
-    pub(super) fn new(name: impl ToString, classes: Classes, entries: Vec<(Split, Entry)>) -> Self {
+    pub(super) fn new(name: impl ToString, classes: Classes, entries: Vec<(Split, DatasetEntry)>) -> Self {
         let name = name.to_string();
         Self { name, classes, entries, up: None, is_in_fps_order: false, is_shapenet: false, numbers: None, turn: None }
     }
@@ -95,7 +95,7 @@ impl Dataset {
     }
 
     pub(super) fn is_generated(&self) -> bool {
-        matches!(self.entries.first(), Some((_, Entry::Room { .. })))
+        matches!(self.entries.first(), Some((_, DatasetEntry::Room { .. })))
     }
 
     /// How many clouds `split` has.
@@ -104,8 +104,15 @@ impl Dataset {
     }
 
     /// Reads the clouds of `split` as `input` wants them; at most `limit`, spread evenly through it.
-    pub fn load(&self, split: Split, input: &Input, limit: usize, progress: &dyn Progress) -> Result<Vec<Specimen>> {
-        let all: Vec<&Entry> = self.entries.iter().filter(|&&(its, _)| its == split).map(|(_, entry)| entry).collect();
+    pub fn load(
+        &self,
+        split: Split,
+        input: &InputShape,
+        limit: usize,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Example>> {
+        let all: Vec<&DatasetEntry> =
+            self.entries.iter().filter(|&&(its, _)| its == split).map(|(_, entry)| entry).collect();
         require!(!all.is_empty(), "{} has no {} clouds", self.name, format!("{split:?}").to_lowercase());
         let count = limit.min(all.len());
         let tally = Tally::new(progress, "reading", count);
@@ -114,7 +121,7 @@ impl Dataset {
         in_order((0..count).into_par_iter().map(|i| load(i).inspect(|_| tally.step())))
     }
 
-    fn fitted(&self, Specimen { name, mut cloud, mut category, .. }: Specimen, input: &Input) -> Specimen {
+    fn fitted(&self, Example { name, mut cloud, mut category, .. }: Example, input: &InputShape) -> Example {
         if self.is_in_fps_order {
             // As many as are drawn from a mesh.
             cloud = cloud.prefix(2 * input.points);
@@ -129,7 +136,7 @@ impl Dataset {
             Some(numbers) => category = numbers[category],
             None => {}
         }
-        Specimen { name, cloud, category, is_in_fps_order: self.is_in_fps_order }
+        Example { name, cloud, category, is_in_fps_order: self.is_in_fps_order }
     }
 }
 
@@ -138,10 +145,10 @@ pub(crate) fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>
     results.collect::<Vec<_>>().into_iter().collect()
 }
 
-/// A hash of everything that a network could see of `specimens`.
-pub fn fingerprint(specimens: &[Specimen]) -> String {
+/// A hash of everything that a network could see of `examples`.
+pub fn fingerprint(examples: &[Example]) -> String {
     let mut hasher = twox_hash::XxHash64::default();
-    for Specimen { cloud, category, .. } in specimens {
+    for Example { cloud, category, .. } in examples {
         let values = cloud.points().iter().chain(cloud.extras().unwrap_or_default()).flatten();
         let words = [*category as u32, cloud.points().len() as u32]
             .into_iter()
@@ -153,4 +160,4 @@ pub fn fingerprint(specimens: &[Specimen]) -> String {
 }
 
 /// What a layout finds in a folder, or nothing if the folder is laid out in another way.
-type Listing = Option<Dataset>;
+type DatasetListing = Option<Dataset>;

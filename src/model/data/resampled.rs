@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::{Classes, Dataset, Entry, Listing, Split, Task, folder};
+use super::{Classes, Dataset, DatasetEntry, DatasetListing, Split, Task, folder};
 use crate::Result;
 use crate::cloud::Axis;
 use crate::error::mistake;
 
-pub fn open(root: &Path) -> Result<Listing> {
+pub fn open(root: &Path) -> Result<DatasetListing> {
     // The release has the lists of both.
     let list = |set: &str, name: &str| Some(root.join(format!("{set}_{name}.txt"))).filter(|list| list.exists());
     let Some(set) = ["modelnet40", "modelnet10"].into_iter().find(|set| list(set, "test").is_some()) else {
@@ -25,7 +25,8 @@ pub fn open(root: &Path) -> Result<Listing> {
                     list.display()
                 )
             })?;
-            entries.push((split, Entry::Shape { path: root.join(class).join(format!("{shape}.txt")), category }));
+            entries
+                .push((split, DatasetEntry::Shape { path: root.join(class).join(format!("{shape}.txt")), category }));
         }
     }
     let classes = Classes::new(Task::Classification, names.into_iter().map(|(_, name)| name));

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Classes, Dataset, Entry, Listing, Split, Task, folder};
+use super::{Classes, Dataset, DatasetEntry, DatasetListing, Split, Task, folder};
 use crate::Result;
 use crate::cloud::{Axis, Cloud, Request};
 use crate::error::{choose, require};
@@ -15,19 +15,19 @@ const CLASSES: [&str; 13] = [
     "clutter",
 ];
 
-pub fn open(root: &Path) -> Result<Listing> {
+pub fn open(root: &Path) -> Result<DatasetListing> {
     let mut entries = Vec::new();
     for area in folder::subfolders(root)? {
         let Some(split) = split_of(&area) else { continue };
         for room in folder::subfolders(&area)? {
             let annotations = room.join("Annotations");
             require!(annotations.is_dir(), "{} has no folder Annotations", room.display());
-            entries.push((split, Entry::Annotations(annotations)));
+            entries.push((split, DatasetEntry::Annotations(annotations)));
         }
     }
     if entries.is_empty() {
         let labels: Arc<[u32]> = (0..CLASSES.len() as u32).collect();
-        let room = |path: PathBuf| Some((split_of(&path)?, Entry::Labelled { path, labels: labels.clone() }));
+        let room = |path: PathBuf| Some((split_of(&path)?, DatasetEntry::Labelled { path, labels: labels.clone() }));
         // With a list of classes of their own, files with such names are another data set.
         entries
             .extend(folder::clouds(root)?.into_iter().filter(|_| !root.join("classes.txt").exists()).filter_map(room));

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::classes::MOST_CLASSES;
-use super::{Classes, Dataset, Entry, Listing, Split, Task, folder, in_order};
+use super::{Classes, Dataset, DatasetEntry, DatasetListing, Split, Task, folder, in_order};
 use crate::cloud::{Axis, Cloud, Request};
 use crate::error::{mistake, require};
 use crate::{Result, files};
@@ -22,7 +22,7 @@ pub struct Files {
     labels: Option<PathBuf>,
 }
 
-pub fn open(root: &Path) -> Result<Listing> {
+pub fn open(root: &Path) -> Result<DatasetListing> {
     let index = root.join("synsetoffset2category.txt");
     if !index.exists() {
         return Ok(None);
@@ -58,7 +58,7 @@ pub fn open(root: &Path) -> Result<Listing> {
         (ranges.iter().map(|range| range.count()).collect(), categories.iter().any(|(_, id)| is_synset(id)));
     let classes = Classes { parts, ..Classes::new(Task::Parts, categories.into_iter().map(|(name, _)| name)) };
     let entry = |(category, split, files): (usize, _, _)| {
-        (split, Entry::Parts { files, category, first_label: ranges[category].first })
+        (split, DatasetEntry::Parts { files, category, first_label: ranges[category].first })
     };
     let dataset = Dataset::new(root.display(), classes, shapes.into_iter().map(entry).collect());
     Ok(Some(Dataset { up: Some(Axis::Y), is_shapenet, ..dataset }))

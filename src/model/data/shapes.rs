@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::{Classes, Dataset, Entry, Listing, Task, folder};
+use super::{Classes, Dataset, DatasetEntry, DatasetListing, Task, folder};
 use crate::Result;
 
-pub fn open(root: &Path) -> Result<Listing> {
+pub fn open(root: &Path) -> Result<DatasetListing> {
     let mut found = Vec::new();
     for class in folder::subfolders(root)? {
         found.extend(folder::splits(&class)?.into_iter().map(|(split, path)| (folder::key(&class), split, path)));
@@ -23,7 +23,8 @@ pub fn open(root: &Path) -> Result<Listing> {
             names.push(name);
         }
         let category = names.len() - 1;
-        entries.extend(folder::clouds(&shapes)?.into_iter().map(|path| (split, Entry::Shape { path, category })));
+        entries
+            .extend(folder::clouds(&shapes)?.into_iter().map(|path| (split, DatasetEntry::Shape { path, category })));
     }
     Ok((!entries.is_empty()).then(|| Dataset::new(root.display(), Classes::new(Task::Classification, names), entries)))
 }

@@ -7,12 +7,12 @@ use burn::module::{Module, Param};
 use burn::nn::{Initializer, Linear, LinearConfig};
 use burn::tensor::{Device, Tensor};
 
-use super::batch::Patches;
+use super::batch::PatchBatch;
 use super::mlp::Mlp;
 use super::position::PositionEmbedding;
-use super::transformer::{Backbone, Stack};
+use super::transformer::{Backbone, EncoderStack};
 use crate::cloud::shuffled_positions;
-use crate::model::example::{Example, Level};
+use crate::model::patching::{PatchLevel, PatchedCloud};
 use crate::model::recipe::{Position, Pretraining, TransformerShape};
 
 /// The patches that the encoder sees, and those that the decoder rebuilds. The rest are dropped.
@@ -35,7 +35,7 @@ pub struct Decoder {
     projected: Linear,
     mask_token: Param<Tensor<3>>,
     position_embedding: PositionEmbedding,
-    stack: Stack,
+    stack: EncoderStack,
     offsets: Linear,
 }
 
@@ -43,21 +43,21 @@ impl Decoder {
     pub fn new(encoder: &TransformerShape, patch_size: usize, device: &Device) -> Self {
         let width = encoder.width;
         let shape = TransformerShape { layers: 2, feed_forward: width, ..encoder.clone() };
-        // Mask tokens differ by their positions alone, so the decoder cannot do without.
+        // Mask tokens differ only in their positions, so the decoder always needs a position embedding.
         let position = if shape.position == Position::None { Position::Fourier } else { shape.position };
         Self {
             project: Mlp::new(width, &[width, width], device),
             projected: LinearConfig::new(width, width).init(device),
             mask_token: Initializer::Normal { mean: 0.0, std: 0.02 }.init([1, 1, width], device),
             position_embedding: PositionEmbedding::new(position, &shape, device).expect("it is of some kind"),
-            stack: Stack::new(&shape, device),
+            stack: EncoderStack::new(&shape, device),
             offsets: LinearConfig::new(width, 3 * patch_size).init(device),
         }
     }
 
-    pub(super) fn loss(&self, backbone: &Backbone, batch: &[(&Example, &Mask)], device: &Device) -> Tensor<1> {
+    pub(super) fn loss(&self, backbone: &Backbone, batch: &[(&PatchedCloud, &Mask)], device: &Device) -> Tensor<1> {
         let masked = choose(batch, |mask| &mask.masked);
-        let masked = Patches { levels: masked.iter().collect(), device };
+        let masked = PatchBatch { levels: masked.iter().collect(), device };
         let (tokens, kept_keys) = encode_kept(backbone, batch, device);
         let offsets = self.forward(tokens, kept_keys, masked.keys(), batch.len());
         let [rebuilt, truth] = [offsets, masked.rows().narrow(1, 0, 3)];
@@ -79,14 +79,18 @@ impl Decoder {
 }
 
 /// The tokens and keys of the kept patches. The backbone is given no others, so its global pooling cannot see them.
-pub(super) fn encode_kept(backbone: &Backbone, batch: &[(&Example, &Mask)], device: &Device) -> (Tensor<2>, Tensor<2>) {
+pub(super) fn encode_kept(
+    backbone: &Backbone,
+    batch: &[(&PatchedCloud, &Mask)],
+    device: &Device,
+) -> (Tensor<2>, Tensor<2>) {
     let kept = choose(batch, |mask| &mask.kept);
-    let kept = Patches { levels: kept.iter().collect(), device };
+    let kept = PatchBatch { levels: kept.iter().collect(), device };
     (backbone.forward(&kept), kept.keys())
 }
 
-fn choose(batch: &[(&Example, &Mask)], patches: fn(&Mask) -> &Vec<u32>) -> Vec<Level> {
-    batch.iter().map(|(example, mask)| example.levels[0].only(patches(mask))).collect()
+fn choose(batch: &[(&PatchedCloud, &Mask)], patches: fn(&Mask) -> &Vec<u32>) -> Vec<PatchLevel> {
+    batch.iter().map(|(patched, mask)| patched.levels[0].only(patches(mask))).collect()
 }
 
 /// The mean squared distance from a point to the nearest of the other set, both ways. Sets are `[patches, points, 3]`.

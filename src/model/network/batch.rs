@@ -3,17 +3,17 @@
 use burn::tensor::{Device, Int, Tensor, TensorData};
 
 use crate::cloud::Point;
-use crate::model::example::{Example, Level};
+use crate::model::patching::{PatchLevel, PatchedCloud};
 
 /// One level of each cloud. They all have the same number of patches.
-pub struct Patches<'a> {
-    pub levels: Vec<&'a Level>,
+pub struct PatchBatch<'a> {
+    pub levels: Vec<&'a PatchLevel>,
     pub device: &'a Device,
 }
 
-impl<'a> Patches<'a> {
-    pub fn at(depth: usize, batch: &[&'a Example], device: &'a Device) -> Self {
-        Self { levels: batch.iter().map(|example| &example.levels[depth]).collect(), device }
+impl<'a> PatchBatch<'a> {
+    pub fn at(depth: usize, batch: &[&'a PatchedCloud], device: &'a Device) -> Self {
+        Self { levels: batch.iter().map(|patched| &patched.levels[depth]).collect(), device }
     }
 
     pub fn per_cloud(&self) -> usize {
@@ -54,7 +54,7 @@ pub struct Neighbours {
 impl Neighbours {
     /// `points` has those of each cloud in turn.
     pub fn find<'a>(
-        patches: &Patches,
+        patches: &PatchBatch,
         points: impl Iterator<Item = impl Iterator<Item = &'a Point>>,
         per_point: usize,
     ) -> Self {

@@ -15,11 +15,11 @@ const ROWS_FOR_STATISTICS: usize = 1024;
 
 #[derive(Module, Debug)]
 pub struct Mlp {
-    layers: Vec<Layer>,
+    layers: Vec<DenseLayer>,
 }
 
 #[derive(Module, Debug)]
-struct Layer {
+struct DenseLayer {
     linear: Linear,
     norm: BatchNorm,
 }
@@ -32,7 +32,7 @@ pub struct Rows {
 
 impl Mlp {
     pub fn new(inputs: usize, widths: &[usize], device: &Device) -> Self {
-        let layer = |(inputs, &width)| Layer {
+        let layer = |(inputs, &width)| DenseLayer {
             linear: LinearConfig::new(inputs, width).with_bias(false).init(device),
             norm: BatchNormConfig::new(width).init(device),
         };
@@ -55,7 +55,7 @@ impl Mlp {
     }
 }
 
-impl Layer {
+impl DenseLayer {
     /// A bias and ReLU keep the order of values, so they can wait until pooling has left fewer.
     fn forward(&self, rows: Rows, run: usize) -> Tensor<2> {
         let (mean, variance) = self.statistics(&rows);

@@ -20,7 +20,7 @@ pub use autoencoder::{Decoder, Mask};
 #[cfg(feature = "train")]
 pub use batch::matrix;
 
-use super::example::{Example, Queries};
+use super::patching::{PatchedCloud, Queries};
 use super::{Classes, Recipe};
 use classifier::Classifier;
 use pointnet2::PointNet;
@@ -57,7 +57,7 @@ impl Network {
     }
 
     /// A row of features for each cloud or, in segmentation, for each of its keys.
-    pub fn encode(&self, batch: &[&Example], device: &Device) -> Tensor<2> {
+    pub fn encode(&self, batch: &[&PatchedCloud], device: &Device) -> Tensor<2> {
         match &self.body {
             Body::Transformer(transformer) => transformer.encode(batch, device),
             Body::PointNet(pointnet) => pointnet.encode(batch, device),
@@ -79,7 +79,7 @@ impl Network {
 
     /// The loss of rebuilding the masked patches of `batch` from the kept ones.
     #[cfg(feature = "train")]
-    pub fn autoencode(&self, decoder: &Decoder, batch: &[(&Example, &Mask)], device: &Device) -> Tensor<1> {
+    pub fn autoencode(&self, decoder: &Decoder, batch: &[(&PatchedCloud, &Mask)], device: &Device) -> Tensor<1> {
         let Body::Transformer(transformer) = &self.body else { unreachable!("recipes are checked") };
         decoder.loss(&transformer.backbone, batch, device)
     }

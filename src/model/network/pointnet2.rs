@@ -3,9 +3,9 @@
 use burn::module::Module;
 use burn::tensor::{Device, Tensor};
 
-use super::batch::{Neighbours, Patches, matrix};
+use super::batch::{Neighbours, PatchBatch, matrix};
 use super::mlp::{Mlp, Rows};
-use crate::model::example::{Example, Queries, Traits};
+use crate::model::patching::{PatchedCloud, PointFeatures, Queries};
 use crate::model::recipe::PointNetShape;
 use crate::model::{Classes, Recipe};
 
@@ -23,7 +23,7 @@ pub struct PointNet {
 
 impl PointNet {
     pub fn new(shape: &PointNetShape, recipe: &Recipe, classes: &Classes, device: &Device) -> Self {
-        let (categories, traits) = (classes.parts.len(), Traits::of(recipe).width());
+        let (categories, traits) = (classes.parts.len(), PointFeatures::of(recipe).width());
         let (mut down, mut width) = (Vec::new(), traits);
         for widths in [&shape.widths].into_iter().chain(shape.deeper.iter().map(|level| &level.widths)) {
             down.push(Mlp::new(width + 3, widths, device));
@@ -43,8 +43,8 @@ impl PointNet {
         self.up.last().map_or(self.global.width(), |last| last.width() + self.traits)
     }
 
-    pub fn encode(&self, batch: &[&Example], device: &Device) -> Tensor<2> {
-        let levels: Vec<Patches> = (0..self.down.len()).map(|depth| Patches::at(depth, batch, device)).collect();
+    pub fn encode(&self, batch: &[&PatchedCloud], device: &Device) -> Tensor<2> {
+        let levels: Vec<PatchBatch> = (0..self.down.len()).map(|depth| PatchBatch::at(depth, batch, device)).collect();
         let mut features = vec![self.down[0].pooled(levels[0].rows(), levels[0].size())];
         for (depth, patches) in levels.iter().enumerate().skip(1) {
             let members = patches.members(levels[depth - 1].per_cloud());
@@ -66,26 +66,26 @@ impl PointNet {
     }
 
     pub fn upsample(&self, features: Tensor<2>, batch: &[Queries], recipe: &Recipe) -> Tensor<2> {
-        let (examples, device): (Vec<_>, _) =
-            (batch.iter().map(|queries| queries.example).collect(), features.device());
+        let (patched_clouds, device): (Vec<_>, _) =
+            (batch.iter().map(|queries| queries.patched).collect(), features.device());
         let points = batch.iter().map(Queries::points);
-        let near = Neighbours::find(&Patches::at(0, &examples, &device), points, recipe.head.neighbours);
+        let near = Neighbours::find(&PatchBatch::at(0, &patched_clouds, &device), points, recipe.head.neighbours);
         let blended = interpolate(features, &near);
         if self.traits == 0 {
             return blended;
         }
-        let (traits, mut rows) = (Traits::of(recipe), Vec::new());
+        let (traits, mut rows) = (PointFeatures::of(recipe), Vec::new());
         for Queries { view, positions, .. } in batch {
             positions.iter().for_each(|&position| traits.describe(view, position, &mut rows));
         }
         Tensor::cat(vec![blended, matrix(rows, self.traits, &device)], 1)
     }
 
-    fn with_categories(&self, summary: Tensor<2>, batch: &[&Example]) -> Tensor<2> {
+    fn with_categories(&self, summary: Tensor<2>, batch: &[&PatchedCloud]) -> Tensor<2> {
         if self.categories == 0 {
             return summary;
         }
-        let one_hot = batch.iter().flat_map(|example| (0..self.categories).map(|i| f32::from(i == example.category)));
+        let one_hot = batch.iter().flat_map(|patched| (0..self.categories).map(|i| f32::from(i == patched.category)));
         let categories = matrix(one_hot.collect(), self.categories, &summary.device());
         Tensor::cat(vec![summary, categories], 1)
     }

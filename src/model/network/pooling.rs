@@ -27,7 +27,7 @@ pub fn max_pool(rows: Tensor<2>, run: usize) -> Tensor<2> {
     let Some(rows) = for_gradients else {
         return Tensor::from_data(TensorData::new(maxima, [count / run, width]), &device);
     };
-    // Fetching the winners from the tensor gives their gradients a way back.
+    // The maxima are gathered from the tensor itself, so that gradients flow back to them.
     let winners = Tensor::<3, Int>::from_data(TensorData::new(winners, [count / run, 1, width]), &device);
     rows.reshape([count / run, run, width]).gather(1, winners).flatten(0, 1)
 }

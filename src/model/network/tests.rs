@@ -2,11 +2,11 @@
 
 use burn::tensor::Tensor;
 
-use super::batch::{Neighbours, Patches, matrix};
+use super::batch::{Neighbours, PatchBatch, matrix};
 use super::pointnet2::interpolate;
 use super::pooling::max_pool;
 use crate::cloud::{Cloud, Point};
-use crate::model::example::{Example, KERNELS};
+use crate::model::patching::{KERNELS, PatchedCloud};
 use crate::model::pose::View;
 use crate::model::{Backend, Recipe};
 
@@ -15,11 +15,11 @@ fn recipe() -> Recipe {
 }
 
 /// Every point is a key.
-fn example(points: &[Point]) -> Example {
+fn patched(points: &[Point]) -> PatchedCloud {
     let (recipe, picks): (_, Vec<u32>) = (recipe(), (0..points.len() as u32).collect());
     let view = View::new(&Cloud::new(points).unwrap(), &recipe.input);
     let members = crate::kernels::group(&*KERNELS.grouper("knn:k=4").unwrap(), points, &picks).unwrap();
-    Example::new(&recipe, &view, 0, &picks, members).unwrap()
+    PatchedCloud::new(&recipe, &view, 0, &picks, members).unwrap()
 }
 
 fn values<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
@@ -34,9 +34,9 @@ fn assert_near(found: &[f32], expected: &[f32]) {
 #[test]
 fn interpolation_weighs_the_nearest_keys_by_inverse_squared_distance() {
     let device = Backend::default().device();
-    let keys = example(&[[0.0, 0.0, 0.0], [3.0, 0.0, 0.0], [1.0, 2.0, 0.0], [50.0, 0.0, 0.0]]);
+    let keys = patched(&[[0.0, 0.0, 0.0], [3.0, 0.0, 0.0], [1.0, 2.0, 0.0], [50.0, 0.0, 0.0]]);
     let points = [[1.0, 0.0, 0.0], [3.0, 0.0, 0.0]];
-    let near = Neighbours::find(&Patches::at(0, &[&keys], &device), [points.iter()].into_iter(), 3);
+    let near = Neighbours::find(&PatchBatch::at(0, &[&keys], &device), [points.iter()].into_iter(), 3);
     let blended = interpolate(matrix(vec![6.0, 12.0, 24.0, 1000.0], 1, &device), &near);
     // The first point's distances are 1, 2 and 2, so its weights are 4/6, 1/6 and 1/6. The second is a key.
     assert_near(&values(blended), &[10.0, 12.0]);
@@ -80,12 +80,12 @@ mod in_training {
         let mask = Mask::draw(16, &recipe.pretraining, 1);
         let helix: Vec<Point> = (0..16u8).map(f32::from).map(|t| [t.cos(), t.sin(), t / 8.0]).collect();
         let outputs = |moved: Option<u32>| {
-            let mut example = example(&helix);
+            let mut patched = patched(&helix);
             if let Some(patch) = moved.map(|patch| patch as usize) {
-                example.levels[0].keys[patch] = [9.0; 3];
-                example.levels[0].rows[12 * patch..][..12].fill(7.0);
+                patched.levels[0].keys[patch] = [9.0; 3];
+                patched.levels[0].rows[12 * patch..][..12].fill(7.0);
             }
-            let batch = [(&example, &mask)];
+            let batch = [(&patched, &mask)];
             let (tokens, _) = encode_kept(&transformer.backbone, &batch, &device);
             (values(tokens), values(network.autoencode(&decoder, &batch, &device)))
         };

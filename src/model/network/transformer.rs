@@ -6,11 +6,11 @@ use burn::nn::transformer::{TransformerEncoderConfig, TransformerEncoderLayer};
 use burn::nn::{LayerNorm, LayerNormConfig};
 use burn::tensor::{Device, Tensor};
 
-use super::batch::{Neighbours, Patches};
+use super::batch::{Neighbours, PatchBatch};
 use super::mlp::{Mlp, Rows};
 use super::pooling::max_pool;
 use super::position::PositionEmbedding;
-use crate::model::example::{Example, Queries, Traits};
+use crate::model::patching::{PatchedCloud, PointFeatures, Queries};
 use crate::model::recipe::TransformerShape;
 use crate::model::{Recipe, Task};
 
@@ -26,12 +26,12 @@ pub struct Transformer {
 pub struct Backbone {
     patch_embedding: Mlp,
     position_embedding: Option<PositionEmbedding>,
-    stack: Stack,
+    stack: EncoderStack,
 }
 
 /// Pre-norm transformer layers.
 #[derive(Module, Debug)]
-pub struct Stack {
+pub struct EncoderStack {
     layers: Vec<TransformerEncoderLayer>,
     norm: LayerNorm,
     position_in_every_layer: bool,
@@ -48,9 +48,9 @@ impl Transformer {
     pub fn new(shape: &TransformerShape, recipe: &Recipe, device: &Device) -> Self {
         let patch_widths = [&shape.patch_widths[..], &[shape.width]].concat();
         let backbone = Backbone {
-            patch_embedding: Mlp::new(3 + Traits::of(recipe).width(), &patch_widths, device),
+            patch_embedding: Mlp::new(3 + PointFeatures::of(recipe).width(), &patch_widths, device),
             position_embedding: PositionEmbedding::new(shape.position, shape, device),
-            stack: Stack::new(shape, device),
+            stack: EncoderStack::new(shape, device),
         };
         let head = recipe.head.width;
         let upsampler = (recipe.task != Task::Classification).then(|| Upsampler {
@@ -65,8 +65,8 @@ impl Transformer {
         self.upsampler.as_ref().map_or(2 * self.backbone.patch_embedding.width(), |upsampler| upsampler.relate.width())
     }
 
-    pub fn encode(&self, batch: &[&Example], device: &Device) -> Tensor<2> {
-        let patches = Patches::at(0, batch, device);
+    pub fn encode(&self, batch: &[&PatchedCloud], device: &Device) -> Tensor<2> {
+        let patches = PatchBatch::at(0, batch, device);
         let tokens = self.backbone.forward(&patches);
         let Some(upsampler) = &self.upsampler else {
             let mean = tokens.clone().reshape([batch.len() as i32, patches.per_cloud() as i32, -1]).mean_dim(1);
@@ -77,24 +77,24 @@ impl Transformer {
 
     pub fn upsample(&self, features: Tensor<2>, batch: &[Queries], recipe: &Recipe) -> Tensor<2> {
         let upsampler = self.upsampler.as_ref().expect("the task is segmentation");
-        let (examples, device): (Vec<_>, _) =
-            (batch.iter().map(|queries| queries.example).collect(), features.device());
+        let (patched_clouds, device): (Vec<_>, _) =
+            (batch.iter().map(|queries| queries.patched).collect(), features.device());
         let points = batch.iter().map(Queries::points);
-        let near = Neighbours::find(&Patches::at(0, &examples, &device), points, recipe.head.neighbours);
+        let near = Neighbours::find(&PatchBatch::at(0, &patched_clouds, &device), points, recipe.head.neighbours);
         near.blend(upsampler.relate.forward(Rows::joined(features, near.keys.clone(), near.distances())), 1)
     }
 }
 
 impl Backbone {
     /// A token for each patch.
-    pub fn forward(&self, patches: &Patches) -> Tensor<2> {
+    pub fn forward(&self, patches: &PatchBatch) -> Tensor<2> {
         let embed = |embedding: &PositionEmbedding| embedding.forward(patches.keys(), patches.per_cloud());
         let tokens = self.patch_embedding.pooled(patches.rows(), patches.size());
         self.stack.forward(tokens, self.position_embedding.as_ref().map(embed), patches.per_cloud())
     }
 }
 
-impl Stack {
+impl EncoderStack {
     pub fn new(shape: &TransformerShape, device: &Device) -> Self {
         let config = TransformerEncoderConfig::new(shape.width, shape.feed_forward, shape.heads, shape.layers)
             .with_norm_first(true)

@@ -25,8 +25,8 @@ use crate::{Error, Result, files};
 pub struct Recipe {
     version: u32,
     pub(super) task: Task,
-    pub(super) input: Input,
-    /// Exactly one of the two networks is there.
+    pub(super) input: InputShape,
+    /// A recipe has either this or the other network's section.
     pub(super) transformer: Option<TransformerShape>,
     pub(super) pointnet2: Option<PointNetShape>,
     pub(super) head: Head,
@@ -35,14 +35,14 @@ pub struct Recipe {
     pub(super) augment: Augment,
     #[serde(default)]
     pub(super) pretraining: Pretraining,
-    /// There in a recipe for generated rooms.
+    /// Only a recipe for generated rooms has this.
     pub(super) rooms: Option<Rooms>,
 }
 
 /// The clouds and the first sampling stage that a model expects.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub struct Input {
+pub struct InputShape {
     /// Points in a cloud.
     pub points: usize,
     /// Patches in a cloud.
@@ -71,12 +71,12 @@ impl Recipe {
     }
 
     /// The clouds and the first sampling stage that it is for.
-    pub fn input(&self) -> &Input {
+    pub fn input(&self) -> &InputShape {
         &self.input
     }
 
     pub(super) fn parse(text: &str, changes: &[String]) -> Result<Self> {
-        // Straight from the text first, so that a mistake in it is shown with its line.
+        // The text is parsed once without the changes, so that a mistake in it is shown with its line.
         let mut recipe: Self = toml::from_str(text).map_err(invalid)?;
         let mut table: Table = toml::from_str(text).map_err(invalid)?;
         for change in changes {

@@ -39,7 +39,7 @@ pub struct PointNetShape {
     /// Whether the first level sees where its points are, beside their offsets.
     #[serde(default)]
     pub sees_positions: bool,
-    pub deeper: Vec<DeeperLevel>,
+    pub deeper: Vec<LevelShape>,
     /// Of the level that pools the whole cloud.
     pub global_widths: Vec<usize>,
     /// For segmentation: one list for each level, from the deepest to the first.
@@ -50,7 +50,7 @@ pub struct PointNetShape {
 /// Samples the keys of the level before it, always by FPS.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub struct DeeperLevel {
+pub struct LevelShape {
     pub samples: usize,
     pub group: String,
     pub offset_scale: f32,

@@ -6,7 +6,7 @@ use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash64;
 
-use super::{Supply, Trainee};
+use super::{Trainer, TrainingData};
 use crate::error::{mistake, require};
 use crate::model::Recipe;
 use crate::{Error, Result, files};
@@ -17,7 +17,7 @@ const VERSION: u32 = 1;
 
 /// How far a run has come.
 #[derive(Default, Deserialize, Serialize)]
-pub struct Standing {
+pub struct TrainingState {
     pub step: usize,
     /// Since the last report.
     losses: Vec<f32>,
@@ -27,7 +27,7 @@ pub struct Standing {
     pub best_weights: Vec<u8>,
 }
 
-impl Standing {
+impl TrainingState {
     pub fn record(&mut self, step: usize, loss: f64) {
         self.step = step;
         self.losses.push(loss as f32);
@@ -42,43 +42,43 @@ impl Standing {
 pub struct Checkpoint {
     path: PathBuf,
     /// The version, the recipe and a hash of the data. A run resumes only under the same.
-    course: String,
+    job: String,
 }
 
 impl Checkpoint {
-    pub fn beside(out: &Path, recipe: &Recipe, supply: &Supply) -> Self {
-        let course = format!("{VERSION}\n{}{}", recipe.to_toml(), supply.fingerprint());
-        Self { path: out.with_added_extension("checkpoint"), course }
+    pub fn beside(out: &Path, recipe: &Recipe, training_data: &TrainingData) -> Self {
+        let job = format!("{VERSION}\n{}{}", recipe.to_toml(), training_data.fingerprint());
+        Self { path: out.with_added_extension("checkpoint"), job }
     }
 
-    /// Brings `trainee` to where an earlier run stopped, if there was one.
-    pub fn resume(&self, trainee: &mut Trainee) -> Result<Standing> {
+    /// Brings `trainer` to where an earlier run stopped, if there was one.
+    pub fn resume(&self, trainer: &mut Trainer) -> Result<TrainingState> {
         if !self.path.exists() {
-            return Ok(Standing::default());
+            return Ok(TrainingState::default());
         }
         let bytes = std::fs::read(&self.path).map_err(|cause| Error::reading(&self.path, cause))?;
-        self.restore(&bytes, trainee).map_err(|error| {
+        self.restore(&bytes, trainer).map_err(|error| {
             mistake!("{}: {error}. Delete it to start again, or name another --out", self.path.display())
         })
     }
 
-    fn restore(&self, bytes: &[u8], trainee: &mut Trainee) -> Result<Standing> {
+    fn restore(&self, bytes: &[u8], trainer: &mut Trainer) -> Result<TrainingState> {
         let damaged = || mistake!("this checkpoint is damaged");
         let (body, _) = bytes.split_last_chunk().filter(|&(body, &sum)| checksum(body) == sum).ok_or_else(damaged)?;
         let file = SafeTensors::deserialize(body).map_err(|_| damaged())?;
-        let [course, standing, best, weights, optimiser] =
+        let [job, training_state, best, weights, optimiser] =
             PARTS.map(|name| file.tensor(name).map_or(&[][..], |part| part.data()));
-        require!(
-            course == self.course.as_bytes(),
-            "this checkpoint is from another recipe, other data or another version"
-        );
-        trainee.restore([weights, optimiser])?;
-        Ok(Standing { best_weights: best.into(), ..serde_json::from_slice(standing).map_err(|_| damaged())? })
+        require!(job == self.job.as_bytes(), "this checkpoint is from another recipe, other data or another version");
+        trainer.restore([weights, optimiser])?;
+        Ok(TrainingState {
+            best_weights: best.into(),
+            ..serde_json::from_slice(training_state).map_err(|_| damaged())?
+        })
     }
 
-    pub fn write(&self, standing: &Standing, trainee: &Trainee) -> Result<()> {
-        let ([weights, optimiser], json) = (trainee.to_bytes()?, serde_json::json!(standing).to_string());
-        let parts = [self.course.as_bytes(), json.as_bytes(), &standing.best_weights, &weights, &optimiser];
+    pub fn write(&self, training_state: &TrainingState, trainer: &Trainer) -> Result<()> {
+        let ([weights, optimiser], json) = (trainer.to_bytes()?, serde_json::json!(training_state).to_string());
+        let parts = [self.job.as_bytes(), json.as_bytes(), &training_state.best_weights, &weights, &optimiser];
         let parts =
             parts.map(|bytes| TensorView::new(Dtype::U8, vec![bytes.len()], bytes).expect("the shape is the length"));
         let mut bytes = safetensors::serialize(PARTS.into_iter().zip(parts), None)

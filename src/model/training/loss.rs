@@ -2,9 +2,9 @@
 
 use burn::tensor::{Device, Tensor, activation::log_softmax};
 
-use super::lessons::Lesson;
-use crate::model::example::Queries;
+use super::batches::BatchItem;
 use crate::model::network::{Network, matrix};
+use crate::model::patching::Queries;
 use crate::model::{Classes, Recipe, Task};
 
 /// Added to the score of a part that the shape's category does not have.
@@ -13,17 +13,17 @@ const RULED_OUT: f32 = -1e4;
 /// Nothing if no point of the batch has a label.
 pub fn cross_entropy(
     network: &Network,
-    lessons: &[Lesson],
+    items: &[BatchItem],
     recipe: &Recipe,
     classes: &Classes,
     device: &Device,
 ) -> Option<Tensor<1>> {
     let (width, smoothing) = (classes.outputs(), recipe.training.label_smoothing as f32);
     let (mut targets, mut handicaps) = (Vec::new(), Vec::new());
-    for Lesson { example, view, positions, .. } in lessons {
-        let choices = classes.choices(example.category);
+    for BatchItem { patched, view, positions, .. } in items {
+        let choices = classes.choices(patched.category);
         let labels = positions.iter().map(|&position| choices.start + view.labels[position as usize] as usize);
-        for truth in labels.chain((classes.task == Task::Classification).then_some(example.category)) {
+        for truth in labels.chain((classes.task == Task::Classification).then_some(patched.category)) {
             let (row, allowed) = (targets.len(), targets.len() + choices.start..targets.len() + choices.end);
             targets.resize(row + width, 0.0);
             handicaps.resize(row + width, RULED_OUT);
@@ -34,12 +34,12 @@ pub fn cross_entropy(
     }
     let rows = std::num::NonZero::new(targets.len() / width)?.get();
 
-    let features = network.encode(&lessons.iter().map(|lesson| &lesson.example).collect::<Vec<_>>(), device);
+    let features = network.encode(&items.iter().map(|item| &item.patched).collect::<Vec<_>>(), device);
     let logits = if classes.task == Task::Classification {
         network.classify(features)
     } else {
         let queries =
-            lessons.iter().map(|Lesson { example, view, positions, .. }| Queries { example, view, positions });
+            items.iter().map(|BatchItem { patched, view, positions, .. }| Queries { patched, view, positions });
         network.segment(features, &queries.collect::<Vec<_>>(), recipe)
     };
     let likelihoods = log_softmax(logits + matrix(handicaps, width, device), 1);

@@ -1,33 +1,33 @@
-//! Trains a network from a recipe: masked autoencoding if it asks for that, then the task itself, always behind FPS.
+//! Trains a network from a recipe: masked autoencoding if it asks for that, then the task itself, always on FPS's picks.
 
 mod augment;
+mod batches;
 mod checkpoint;
-mod lessons;
 mod loss;
 mod optimiser;
-mod supply;
-mod trainee;
+mod trainer;
+mod training_data;
 
 use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::data::in_order;
-use super::example::KERNELS;
-use super::{Counts, Model, Recipe, Specimen, Task};
+use super::patching::KERNELS;
+use super::{Example, LabelCounts, Model, Recipe, Task};
 use crate::cloud::Order;
 use crate::kernels::Stage;
 use crate::{Error, Progress, Result, files};
-use checkpoint::{Checkpoint, Standing};
-use lessons::Teacher;
-use supply::Supply;
-use trainee::Trainee;
+use batches::BatchMaker;
+use checkpoint::{Checkpoint, TrainingState};
+use trainer::Trainer;
+use training_data::TrainingData;
 
-/// The most steps that a kill can cost.
+/// The most steps that are lost if the process is killed.
 const CHECKPOINT_EVERY: usize = 100;
 
 /// What to train, on what.
-pub struct Course<'a> {
+pub struct TrainingJob<'a> {
     /// The network and its schedule.
     pub recipe: &'a Recipe,
     /// A data set's folder. Without one, the recipe must be for generated rooms.
@@ -38,9 +38,9 @@ pub struct Course<'a> {
     pub out: &'a Path,
 }
 
-/// News from training. Steps count through pre-training and on through training, and a loss is the mean since the last.
+/// What training reports. Steps count on from pre-training, and a loss is the mean since the last report.
 #[allow(missing_docs)]
-pub enum Event {
+pub enum TrainingEvent {
     Started { data: String, parameters: usize, steps: usize },
     Resumed { step: usize },
     Pretrained { step: usize, loss: f64 },
@@ -50,58 +50,73 @@ pub enum Event {
 /// Trains, or goes on where an interrupted run stopped, with the same result. The test split plays no part.
 ///
 /// Writes the weights that scored best on the validation split, and returns that score.
-pub fn train(course: &Course, progress: &dyn Progress, mut tell: impl FnMut(Event) -> Result<()>) -> Result<f64> {
-    let recipe = course.recipe;
-    let supply = Supply::open(course, progress)?;
-    let (teacher, mut trainee) = (Teacher::new(recipe, &supply)?, Trainee::new(recipe, &supply.classes)?);
+pub fn train(
+    job: &TrainingJob,
+    progress: &dyn Progress,
+    mut tell: impl FnMut(TrainingEvent) -> Result<()>,
+) -> Result<f64> {
+    let recipe = job.recipe;
+    let training_data = TrainingData::open(job, progress)?;
+    let (batch_maker, mut trainer) =
+        (BatchMaker::new(recipe, &training_data)?, Trainer::new(recipe, &training_data.classes)?);
     let (first_steps, steps) = (recipe.pretraining.steps, recipe.pretraining.steps + recipe.training.steps);
-    let checkpoint = Checkpoint::beside(course.out, recipe, &supply);
-    let mut standing = checkpoint.resume(&mut trainee)?;
-    tell(Event::Started { data: supply.description.clone(), parameters: trainee.frozen().parameters(), steps })?;
-    if standing.step > 0 {
-        tell(Event::Resumed { step: standing.step })?;
+    let checkpoint = Checkpoint::beside(job.out, recipe, &training_data);
+    let mut training_state = checkpoint.resume(&mut trainer)?;
+    tell(TrainingEvent::Started {
+        data: training_data.description.clone(),
+        parameters: trainer.frozen().parameters(),
+        steps,
+    })?;
+    if training_state.step > 0 {
+        tell(TrainingEvent::Resumed { step: training_state.step })?;
     }
 
-    for step in standing.step + 1..=steps {
+    for step in training_state.step + 1..=steps {
         let is_pretraining = step <= first_steps;
-        let loss = trainee.learn(step, &teacher.lessons(step, is_pretraining)?);
+        let loss = trainer.learn(step, &batch_maker.items(step, is_pretraining)?);
         if !loss.is_finite() {
             checkpoint.remove()?;
             return Err(Error::Failure(format!("the loss diverged at step {step}; lower the learning rate")));
         }
-        standing.record(step, loss);
+        training_state.record(step, loss);
         progress.update(if is_pretraining { "pre-training" } else { "training" }, step, steps);
 
         let into_phase = if is_pretraining { step } else { step - first_steps };
         let reports = into_phase.is_multiple_of(recipe.training.validate_every) || [first_steps, steps].contains(&step);
-        let event = if reports { Some(review(&mut standing, &trainee, &supply, is_pretraining)?) } else { None };
+        let event =
+            if reports { Some(review(&mut training_state, &trainer, &training_data, is_pretraining)?) } else { None };
         if reports || step.is_multiple_of(CHECKPOINT_EVERY) {
-            checkpoint.write(&standing, &trainee)?;
+            checkpoint.write(&training_state, &trainer)?;
         }
         event.map_or(Ok(()), &mut tell)?;
     }
-    files::write_atomically(course.out, &standing.best_weights)?;
+    files::write_atomically(job.out, &training_state.best_weights)?;
     checkpoint.remove()?;
-    Ok(standing.best_score.into())
+    Ok(training_state.best_score.into())
 }
 
-fn review(standing: &mut Standing, trainee: &Trainee, supply: &Supply, is_pretraining: bool) -> Result<Event> {
-    let (step, loss) = (standing.step, standing.take_mean_loss());
+fn review(
+    training_state: &mut TrainingState,
+    trainer: &Trainer,
+    training_data: &TrainingData,
+    is_pretraining: bool,
+) -> Result<TrainingEvent> {
+    let (step, loss) = (training_state.step, training_state.take_mean_loss());
     if is_pretraining {
-        return Ok(Event::Pretrained { step, loss });
+        return Ok(TrainingEvent::Pretrained { step, loss });
     }
-    let model = trainee.frozen();
-    let score = validate(&model, &supply.validation)?;
-    let is_best = score as f32 >= standing.best_score;
+    let model = trainer.frozen();
+    let score = validate(&model, &training_data.validation)?;
+    let is_best = score as f32 >= training_state.best_score;
     if is_best {
-        (standing.best_score, standing.best_weights) = (score as f32, model.to_bytes()?);
+        (training_state.best_score, training_state.best_weights) = (score as f32, model.to_bytes()?);
     }
-    Ok(Event::Validated { step, loss, task: model.classes.task, score, is_best })
+    Ok(TrainingEvent::Validated { step, loss, task: model.classes.task, score, is_best })
 }
 
-fn validate(model: &Model, specimens: &[Specimen]) -> Result<f64> {
+fn validate(model: &Model, examples: &[Example]) -> Result<f64> {
     let (stage, order) = (Stage::new(KERNELS.sampler("fps")?, model.input().samples), Order::default());
     let counts =
-        specimens.par_iter().map(|cloud| model.counts_by_seed(cloud, &stage, model.input().points, &order, &[0]));
-    Ok(in_order(counts)?.iter().flatten().sum::<Counts>().headline(model.classes.task))
+        examples.par_iter().map(|cloud| model.counts_by_seed(cloud, &stage, model.input().points, &order, &[0]));
+    Ok(in_order(counts)?.iter().flatten().sum::<LabelCounts>().headline(model.classes.task))
 }

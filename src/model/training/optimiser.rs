@@ -1,4 +1,4 @@
-//! What turns gradients into steps, and how long those are.
+//! The optimiser, and the schedule of its learning rate.
 
 use std::f64::consts::PI;
 

@@ -1,7 +1,7 @@
 //! The sections on what an approximation costs the network.
 
 use super::figures::{Measure, Placed, along, model_name};
-use super::{Author, find, parameter, text};
+use super::{SectionWriter, find, parameter, text};
 use crate::paper::Finding;
 use crate::report::numbers::{count, duration, percent, rounded, times};
 use crate::report::page::Section;
@@ -10,7 +10,7 @@ use crate::report::runs::speedup;
 use crate::report::scores::task;
 use crate::report::table::Table;
 
-impl Author<'_> {
+impl SectionWriter<'_> {
     pub fn accuracy(&self, findings: &[Finding]) -> Section {
         let mut section = text(
             "Each model is frozen, and saw only FPS in training. Bars show one standard deviation over the seeds. Latency is \
@@ -38,7 +38,7 @@ impl Author<'_> {
             section.figures.push(curves.figure(self.caption(&name, &title, findings)));
             section.tables.push(self.trade_offs(findings, |finding| finding.run.sampler.clone()));
         }
-        section.paragraphs.extend(self.survey.unscored.iter().map(|reason| format!("A task is left out: {reason}.")));
+        section.paragraphs.extend(self.results.unscored.iter().map(|reason| format!("A task is left out: {reason}.")));
         section
     }
 
@@ -107,7 +107,7 @@ impl Author<'_> {
         let Some((_, model)) = &findings[0].task else {
             let sizes =
                 format!("{} samples of {} points", count(findings[0].run.samples), count(findings[0].run.input.points));
-            return table.notes.push(format!("{sizes}. There are no scores: {}.", self.survey.unscored.join("; ")));
+            return table.notes.push(format!("{sizes}. There are no scores: {}.", self.results.unscored.join("; ")));
         };
         table.column(scores[0].metric_name(), &scores, |score| format!("{:.3} ± {:.3}", score.mean, score.std));
         table.column(format!("against {baseline}"), &scores, |&score| match score.minus(scores[0]) {

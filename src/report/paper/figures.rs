@@ -1,6 +1,6 @@
 //! What the report's figures share.
 
-use super::{Author, parameter};
+use super::{SectionWriter, parameter};
 use crate::paper::Finding;
 use crate::report::numbers::count;
 use crate::report::plot::{Axis, Caption, Curves, Dot, Dots, Figure, Mark, Plot, Series};
@@ -68,10 +68,10 @@ pub fn along<'a>(findings: &'a [Finding], name: &str) -> Vec<Placed<'a>> {
     findings.iter().flat_map(place).collect()
 }
 
-impl Author<'_> {
+impl SectionWriter<'_> {
     /// A sampler looks the same in every figure.
     pub fn style(&self, spec: &str) -> usize {
-        self.survey.samplers.iter().position(|name| name == crate::Spec::name_and_parameters(spec).0).unwrap_or(0)
+        self.results.samplers.iter().position(|name| name == crate::Spec::name_and_parameters(spec).0).unwrap_or(0)
     }
 
     /// Names the sizes that all of `findings` have in common.
@@ -87,11 +87,11 @@ impl Author<'_> {
             common(&|run| run.group.clone()),
             common(&|run| Some(format!("{} GPEs", count(run.gpes)))),
         ];
-        let generated = if self.survey.is_generated { "generated " } else { "" };
+        let generated = if self.results.is_generated { "generated " } else { "" };
         Caption {
             name: name.to_lowercase(),
             title: title.into(),
-            cloud: format!("{generated}{}", self.survey.input.facts.cloud),
+            cloud: format!("{generated}{}", self.results.input.facts.cloud),
             order: common(&|run| Some(run.input.order.clone())).unwrap_or("each curve's".into()),
             setting: sizes.into_iter().flatten().collect::<Vec<_>>().join(", "),
         }

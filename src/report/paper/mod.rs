@@ -11,47 +11,47 @@ mod timing;
 use super::CommandLine;
 use super::page::{Page, Section};
 use super::runs::{comparison, setting};
-use crate::paper::{Experiment, Finding, Survey};
+use crate::paper::{Experiment, Finding, PaperResults};
 use crate::study::SamplingRun;
 
-struct Author<'a> {
-    survey: &'a Survey,
+struct SectionWriter<'a> {
+    results: &'a PaperResults,
     /// As the user named it.
     machine: &'a str,
 }
 
 /// `command` is the one that makes the whole page.
-pub fn survey_page(survey: &Survey, machine: &str, command: &CommandLine) -> Page {
-    let author = Author { survey, machine };
-    let mut sections: Vec<Section> = author.summary().into_iter().collect();
-    for (experiment, findings) in &survey.experiments {
+pub fn paper_page(results: &PaperResults, machine: &str, command: &CommandLine) -> Page {
+    let writer = SectionWriter { results, machine };
+    let mut sections: Vec<Section> = writer.summary().into_iter().collect();
+    for (experiment, findings) in &results.experiments {
         // Into a folder of its own, since a page replaces the one before it.
         let command = command.clone().option("only", experiment.name()).option("out", experiment.name());
-        sections.push(Section { command: Some(command.to_string()), ..author.section(*experiment, findings) });
+        sections.push(Section { command: Some(command.to_string()), ..writer.section(*experiment, findings) });
     }
     let after_the_claims =
-        sections.len() - survey.experiments.len() + usize::from(survey.experiments[0].0 == Experiment::Claims);
-    sections.insert(after_the_claims, author.standing());
+        sections.len() - results.experiments.len() + usize::from(results.experiments[0].0 == Experiment::Claims);
+    sections.insert(after_the_claims, writer.standing());
     Page {
-        title: format!("Sampling {} on {machine}", survey.input.facts.cloud),
+        title: format!("Sampling {} on {machine}", results.input.facts.cloud),
         sections,
-        machine: toml::to_string(&survey.machine).expect("a machine is a table"),
+        machine: toml::to_string(&results.machine).expect("a machine is a table"),
     }
 }
 
-/// What the terminal shows of a survey.
-pub fn survey_summary(survey: &Survey, machine: &str) -> Vec<String> {
-    let (runs, mut lines) = (runs(survey.findings(Experiment::Samplers)), Vec::new());
+/// What the terminal shows of the experiments.
+pub fn paper_summary(results: &PaperResults, machine: &str) -> Vec<String> {
+    let (runs, mut lines) = (runs(results.findings(Experiment::Samplers)), Vec::new());
     lines.extend(runs.first().map(|run| format!("{}\n{}\n", setting(run, machine), comparison(&runs))));
-    lines.extend(Author { survey, machine }.summary().into_iter().flat_map(|summary| summary.points));
+    lines.extend(SectionWriter { results, machine }.summary().into_iter().flat_map(|summary| summary.points));
     lines
 }
 
-impl Author<'_> {
+impl SectionWriter<'_> {
     fn section(&self, experiment: Experiment, findings: &[Finding]) -> Section {
-        type Writer<'a> = fn(&Author<'a>, &[Finding]) -> Section;
-        let (heading, write): (&str, Writer) = match experiment {
-            Experiment::Claims => ("The papers' claims", |author, findings| claims::section(author.survey, findings)),
+        type WriteSection<'a> = fn(&SectionWriter<'a>, &[Finding]) -> Section;
+        let (heading, write): (&str, WriteSection) = match experiment {
+            Experiment::Claims => ("The papers' claims", |writer, findings| claims::section(writer.results, findings)),
             Experiment::Samplers => ("Samplers (figure 8a)", Self::samplers),
             Experiment::Accuracy => ("Accuracy against latency (figure 8b)", Self::accuracy),
             Experiment::Sectors => ("Sectors (figure 4)", Self::sectors),
@@ -65,9 +65,9 @@ impl Author<'_> {
             Experiment::Patchifiers => ("Patchifiers", Self::patchifiers),
             Experiment::Beyond => ("Beyond the paper", Self::beyond),
             Experiment::Picks => ("Picks", Self::picks),
-            Experiment::Gem5 => ("Error against gem5", |author, _| gem5::section(&author.survey.gem5)),
+            Experiment::Gem5 => ("Error against gem5", |writer, _| gem5::section(&writer.results.gem5)),
         };
-        let section = match (findings, experiment, self.survey.unscored.first()) {
+        let section = match (findings, experiment, self.results.unscored.first()) {
             ([], Experiment::Accuracy, Some(reason)) => text(format!("Accuracy is left out: {reason}.")),
             ([], _, _) if experiment != Experiment::Gem5 => text("None of its runs fits this cloud and machine."),
             _ => write(self, findings),

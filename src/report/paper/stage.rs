@@ -1,7 +1,7 @@
 //! The sections on the plain transformer's sampling stage.
 
 use super::figures::Measure;
-use super::{Author, runs, text};
+use super::{SectionWriter, runs, text};
 use crate::paper::Finding;
 use crate::report::numbers::{duration, percent};
 use crate::report::page::Section;
@@ -10,7 +10,7 @@ use crate::report::runs::{comparison, setting};
 use crate::report::table::Table;
 use crate::study::SamplingRun;
 
-impl Author<'_> {
+impl SectionWriter<'_> {
     pub fn stage(&self, findings: &[Finding]) -> Section {
         let parts = ["sampling", "grouping"];
         let bar = |Finding { run, .. }: &Finding| {
@@ -54,7 +54,7 @@ impl Author<'_> {
     }
 
     pub fn picks(&self, findings: &[Finding]) -> Section {
-        let cloud = &self.survey.input.cloud;
+        let cloud = &self.results.input.cloud;
         let point =
             |position: usize| [0, 1, 2].map(|axis| f64::from(cloud.points()[position][axis]) + cloud.origin()[axis]);
         let by_index = |index: &u32| point(cloud.indices().partition_point(|other| other < index));

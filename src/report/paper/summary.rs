@@ -1,18 +1,18 @@
 //! The opening of the report: its main results, and what they rest on.
 
 use super::timing::NPDU_AFPS;
-use super::{Author, claims, find};
+use super::{SectionWriter, claims, find};
 use crate::paper::{Experiment, Finding};
 use crate::report::numbers::{count, duration, percent, rounded, times};
 use crate::report::page::Section;
 use crate::report::runs::{setting, speedup};
 use crate::study::validation::Errors;
 
-impl Author<'_> {
+impl SectionWriter<'_> {
     /// Nothing unless every sampler ran.
     pub fn summary(&self) -> Option<Section> {
-        let first = &self.survey.findings(Experiment::Samplers).first()?.run;
-        let points = [self.speed(), self.price(), self.exact(), claims::tally(self.survey), self.error()];
+        let first = &self.results.findings(Experiment::Samplers).first()?.run;
+        let points = [self.speed(), self.price(), self.exact(), claims::tally(self.results), self.error()];
         Some(Section {
             points: points.into_iter().flatten().collect(),
             ..Section::new("Summary", setting(first, self.machine))
@@ -21,7 +21,7 @@ impl Author<'_> {
 
     fn speed(&self) -> Option<String> {
         let [fps, fast, stride] =
-            ["fps", NPDU_AFPS, "stride"].map(|spec| find(self.survey.findings(Experiment::Samplers), spec));
+            ["fps", NPDU_AFPS, "stride"].map(|spec| find(self.results.findings(Experiment::Samplers), spec));
         let radius = |finding: &Finding| rounded(finding.run.coverage_radius.into());
         Some(format!(
             "Exact FPS takes {}. NPDU with AFPS is {} as fast, with a coverage radius of {} against {} for FPS, and {} for \
@@ -35,7 +35,7 @@ impl Author<'_> {
     }
 
     fn price(&self) -> Option<String> {
-        let findings = self.survey.findings(Experiment::Accuracy);
+        let findings = self.results.findings(Experiment::Accuracy);
         let [fps, fast, stride] = ["fps", NPDU_AFPS, "stride"].map(|spec| find(findings, spec)?.score.as_ref());
         Some(format!(
             "The {} of {} is {:.3} with FPS, {:.3} with NPDU and AFPS, and {:.3} with stride, on {}.",
@@ -50,7 +50,7 @@ impl Author<'_> {
 
     fn exact(&self) -> Option<String> {
         let [fps, pruned, fast] = ["fps", "pruned-fps", NPDU_AFPS]
-            .map(|spec| Some(&find(self.survey.findings(Experiment::Beyond), spec)?.run));
+            .map(|spec| Some(&find(self.results.findings(Experiment::Beyond), spec)?.run));
         Some(format!(
             "At {} points, NPDU with AFPS is {} as fast as FPS but never looks at {} of the cloud. pruned-fps is {} as fast, \
              with exactly the picks of FPS.",
@@ -63,13 +63,13 @@ impl Author<'_> {
 
     fn error(&self) -> Option<String> {
         let means =
-            self.survey.gem5.iter().map(|(core, checks)| format!("{:.1}% on gem5-{core}", Errors::of(checks).mean));
+            self.results.gem5.iter().map(|(core, checks)| format!("{:.1}% on gem5-{core}", Errors::of(checks).mean));
         let means: Vec<String> = means.collect();
         (!means.is_empty()).then(|| format!("The mean error of our cycles against gem5 is {}.", means.join(" and ")))
     }
 
     pub fn standing(&self) -> Section {
-        let cloud = match self.survey.is_generated {
+        let cloud = match self.results.is_generated {
             true => "The cloud is generated: a random room in metres, seen by a simulated scanner.",
             false => "The cloud is read from a file, and thinned evenly to each size with its order kept.",
         };
@@ -85,7 +85,7 @@ impl Author<'_> {
             "Figure and table numbers in the headings are those of the AFPS paper, An Adjustable Farthest Point Sampling Method \
              for Approximately-sorted Point Cloud Data.",
         ];
-        let left_out = self.survey.left_out.iter().map(|reason| format!("Runs were left out: {reason}."));
+        let left_out = self.results.left_out.iter().map(|reason| format!("Runs were left out: {reason}."));
         Section {
             heading: "What these figures rest on".into(),
             points: points.map(Into::into).into_iter().chain(left_out).collect(),

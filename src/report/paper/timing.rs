@@ -1,7 +1,7 @@
 //! The sections on latency, caches and scaling.
 
 use super::figures::{Measure, Placed, along};
-use super::{Author, find, runs, text};
+use super::{SectionWriter, find, runs, text};
 use crate::paper::Finding;
 use crate::report::numbers::{count, duration, percent, rounded, times};
 use crate::report::page::Section;
@@ -14,7 +14,7 @@ use crate::study::parts::Cause;
 pub const NPDU: &str = "npdu:k=8";
 pub const NPDU_AFPS: &str = "npdu-afps:m=32,k=16";
 
-impl Author<'_> {
+impl SectionWriter<'_> {
     pub fn samplers(&self, findings: &[Finding]) -> Section {
         self.side_by_side("sampler", findings, "")
     }
@@ -68,7 +68,7 @@ impl Author<'_> {
         table.column("its coverage radius", &pairs, |(_, fast)| rounded(fast.coverage_radius.into()));
         table.column("that of fps", &pairs, |(fps, _)| rounded(fps.coverage_radius.into()));
         table.column("untouched", &pairs, |(_, fast)| percent(fast.untouched as f64 / fast.input.points as f64));
-        let l1 = &self.survey.machine.l1;
+        let l1 = &self.results.machine.l1;
         let lead = format!(
             "FPS keeps 16 bytes for each point, so a tile's L1 holds {} of them. An access that joins a pending miss is not a hit.",
             count(l1.banks * l1.bank_size / 16)
@@ -97,7 +97,7 @@ impl Author<'_> {
         let lead = format!(
             "The chip stays as it is, and a job uses its first GPEs. Picks, and so their quality, are the same on any number. \
              Beyond {} GPEs a job spans tiles, which lies outside the check against gem5.",
-            self.survey.machine.gpes_per_tile
+            self.results.machine.gpes_per_tile
         );
         Section { figures: figures.into(), tables: vec![table], ..text(lead) }
     }

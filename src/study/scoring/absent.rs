@@ -1,6 +1,6 @@
-//! The judge of a build without the `model` feature: there can be none.
+//! A `Judge` for builds without the `model` feature. Opening one gives an error.
 
-use super::Exam;
+use super::EvalSettings;
 use crate::cloud::Order;
 use crate::kernels::Stage;
 use crate::study::accuracy::TestSize;
@@ -12,7 +12,7 @@ pub enum Judge {}
 
 #[allow(missing_docs)]
 impl Judge {
-    pub fn open(_: &Exam, _: &dyn Progress) -> Result<Self> {
+    pub fn open(_: &EvalSettings, _: &dyn Progress) -> Result<Self> {
         Err(Error::Failure(
             "this tilesim was built without the `model` feature; build it with `--features model`".into(),
         ))

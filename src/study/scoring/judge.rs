@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::Exam;
-use super::summary::Results;
+use super::EvalSettings;
+use super::summary::ScoredCounts;
 use crate::cloud::Order;
 use crate::cloud::room::Scanner;
 use crate::error::{mistake, require};
 use crate::kernels::Stage;
 use crate::memory::Purpose;
-use crate::model::{self, Backend, Counts, Dataset, Model, Specimen, Split};
+use crate::model::{self, Backend, Dataset, Example, LabelCounts, Model, Split};
 use crate::progress::Tally;
 use crate::study::accuracy::TestSize;
 use crate::study::{Score, Sizes};
@@ -20,7 +20,7 @@ use crate::{Progress, Result};
 const ROOMS: usize = 32;
 const MOST_ROOM_POINTS: usize = 250_000;
 const MOST_SEEDS: usize = 1000;
-/// The test clouds are dealt into this many shares, to see how much a score depends on which there are.
+/// The test clouds are split into this many groups. Leaving each out in turn shows how much a score depends on them.
 const SHARES: usize = 64;
 
 /// Scores samplers by what they do to one model's answers, on test clouds that it reads once.
@@ -28,7 +28,7 @@ pub struct Judge {
     name: String,
     model: Model,
     checksum: String,
-    specimens: Vec<Specimen>,
+    examples: Vec<Example>,
     most_clouds: usize,
     /// The test clouds' set, if they are rooms that can be scanned again with more points.
     rooms: Option<Dataset>,
@@ -37,31 +37,31 @@ pub struct Judge {
 
 impl Judge {
     /// Loads the model and the test clouds, and refuses them unless the model has all their classes.
-    pub fn open(exam: &Exam, progress: &dyn Progress) -> Result<Self> {
-        require!(exam.limit != Some(0), "a score needs at least 1 test cloud");
-        let dataset = exam.dataset.map_or_else(|| rooms(exam), Dataset::open)?;
-        let (name, model) = match exam.model {
+    pub fn open(evaluation: &EvalSettings, progress: &dyn Progress) -> Result<Self> {
+        require!(evaluation.limit != Some(0), "a score needs at least 1 test cloud");
+        let dataset = evaluation.dataset.map_or_else(|| rooms(evaluation), Dataset::open)?;
+        let (name, model) = match evaluation.model {
             Some(name) => (name, Model::load(name, Backend::default())?),
             None => embedded_for(&dataset)?,
         };
         let task = model.classes().task;
-        model.check_fit(&dataset).map_err(|error| match exam.dataset {
+        model.check_fit(&dataset).map_err(|error| match evaluation.dataset {
             Some(_) => error.at(format_args!("{name} cannot be scored on {}", dataset.name)),
             None => mistake!("{name} is not for generated rooms; it needs --dataset DIR, with its own data for {task}"),
         })?;
-        let dataset = model.fit(dataset, exam.up)?;
+        let dataset = model.fit(dataset, evaluation.up)?;
         let mut input = model.input().clone();
-        input.points = input.points.max(exam.points.unwrap_or(0).min(Self::MOST_MESH_POINTS).div_ceil(2));
-        let specimens = dataset.load(Split::Test, &input, exam.limit.unwrap_or(usize::MAX), progress)?;
-        let data = match (exam.dataset, specimens.len(), dataset.count(Split::Test)) {
+        input.points = input.points.max(evaluation.points.unwrap_or(0).min(Self::MOST_MESH_POINTS).div_ceil(2));
+        let examples = dataset.load(Split::Test, &input, evaluation.limit.unwrap_or(usize::MAX), progress)?;
+        let data = match (evaluation.dataset, examples.len(), dataset.count(Split::Test)) {
             (None, count, _) => format!("{count} {}, which training never saw", dataset.name),
             (_, count, all) if count < all => format!("{count} of the {all} test clouds of {}", dataset.name),
             (_, count, _) => format!("the {count} test clouds of {}", dataset.name),
         };
-        let most_clouds = if exam.dataset.is_some() { dataset.count(Split::Test) } else { Dataset::MOST_ROOMS };
+        let most_clouds = if evaluation.dataset.is_some() { dataset.count(Split::Test) } else { Dataset::MOST_ROOMS };
         // A model that keeps one point to a voxel gains nothing from a denser scan.
-        let rooms = (exam.dataset.is_none() && input.voxel.is_none()).then_some(dataset);
-        Ok(Self { name: name.into(), checksum: model.checksum()?, model, specimens, most_clouds, rooms, data })
+        let rooms = (evaluation.dataset.is_none() && input.voxel.is_none()).then_some(dataset);
+        Ok(Self { name: name.into(), checksum: model.checksum()?, model, examples, most_clouds, rooms, data })
     }
 
     const MOST_MESH_POINTS: usize = 1 << 15;
@@ -78,15 +78,15 @@ impl Judge {
     }
 
     pub(crate) fn test_size(&self) -> TestSize {
-        TestSize { clouds: self.specimens.len(), most_clouds: self.most_clouds, most_seeds: MOST_SEEDS }
+        TestSize { clouds: self.examples.len(), most_clouds: self.most_clouds, most_seeds: MOST_SEEDS }
     }
 
     /// A hash of the weights and of the test clouds.
     pub fn fingerprint(&self) -> String {
-        format!("{}{}", self.checksum, model::fingerprint(&self.specimens))
+        format!("{}{}", self.checksum, model::fingerprint(&self.examples))
     }
 
-    /// Scores the model behind `stage`, on clouds of `points` that the sampler sees in `order`.
+    /// Scores the model with the picks of `stage`, on clouds of `points` that the sampler sees in `order`.
     ///
     /// A stage without a grouper gets the model's own. Its seed is replaced by `seeds` others, which differ by cloud.
     pub fn score(
@@ -111,29 +111,29 @@ impl Judge {
         let task = format!("scoring {}", stage.sampler);
         let _purpose =
             Purpose::new(format!("score {} with {samples} patches of {}", stage.sampler, self.model.grouper(stage)?));
-        let tally = Tally::new(progress, &task, self.specimens.len());
+        let tally = Tally::new(progress, &task, self.examples.len());
         let score_share = |share: usize| {
-            let mut totals = vec![Counts::default(); seeds];
-            for number in (share..self.specimens.len()).step_by(SHARES) {
+            let mut totals = vec![LabelCounts::default(); seeds];
+            for number in (share..self.examples.len()).step_by(SHARES) {
                 let seeds: Vec<u64> = (0..seeds as u64).map(|seed| (seed << 32) + number as u64).collect();
                 let counts =
-                    self.model.counts_by_seed(&*self.specimen(number, points)?, stage, points, order, &seeds)?;
+                    self.model.counts_by_seed(&*self.example(number, points)?, stage, points, order, &seeds)?;
                 totals = totals.into_iter().zip(&counts).map(|(total, counts)| total.merged(counts)).collect();
                 tally.step();
             }
             Ok(totals)
         };
         let by_share =
-            model::in_order((0..SHARES.min(self.specimens.len())).into_par_iter().with_max_len(1).map(score_share))?;
-        let results = Results::new(self.model.classes(), by_share);
+            model::in_order((0..SHARES.min(self.examples.len())).into_par_iter().with_max_len(1).map(score_share))?;
+        let results = ScoredCounts::new(self.model.classes(), by_share);
         let headline = results.headline();
         Ok(Score {
             sampler: stage.sampler.to_string(),
             metric: Score::metric_of(self.model.classes().task),
             mean: headline.mean,
             std: headline.std,
-            accuracy: results.over_seeds(Counts::accuracy),
-            class_accuracy: results.over_seeds(Counts::class_accuracy),
+            accuracy: results.over_seeds(LabelCounts::accuracy),
+            class_accuracy: results.over_seeds(LabelCounts::class_accuracy),
             against_fps: None,
             classes: results.by_class(),
             order: order.to_string(),
@@ -147,8 +147,8 @@ impl Judge {
     }
 
     /// A generated room with fewer than `points` is scanned again. That is quick, and all of them might not fit in memory.
-    fn specimen(&self, number: usize, points: usize) -> Result<Cow<'_, Specimen>> {
-        let usual = &self.specimens[number];
+    fn example(&self, number: usize, points: usize) -> Result<Cow<'_, Example>> {
+        let usual = &self.examples[number];
         match self.rooms.as_ref().filter(|_| points > usual.cloud.points().len()) {
             Some(rooms) => rooms.rescan(number, points, self.model.input()).map(Cow::Owned),
             None => Ok(Cow::Borrowed(usual)),
@@ -156,14 +156,14 @@ impl Judge {
     }
 
     fn most_points(&self) -> usize {
-        self.specimens.iter().map(|specimen| specimen.cloud.points().len()).max().unwrap_or(0)
+        self.examples.iter().map(|example| example.cloud.points().len()).max().unwrap_or(0)
     }
 }
 
-fn rooms(exam: &Exam) -> Result<Dataset> {
-    let count = exam.limit.unwrap_or(ROOMS);
+fn rooms(evaluation: &EvalSettings) -> Result<Dataset> {
+    let count = evaluation.limit.unwrap_or(ROOMS);
     require!(count <= Dataset::MOST_ROOMS, "score 1 to {} rooms, not {count}", Dataset::MOST_ROOMS);
-    Ok(Dataset::rooms(Split::Test, count, exam.scanner.unwrap_or(Scanner::Spinning)))
+    Ok(Dataset::rooms(Split::Test, count, evaluation.scanner.unwrap_or(Scanner::Spinning)))
 }
 
 fn embedded_for(dataset: &Dataset) -> Result<(&'static str, Model)> {

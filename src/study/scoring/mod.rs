@@ -18,9 +18,9 @@ use crate::Result;
 use crate::cloud::Axis;
 use crate::cloud::room::Scanner;
 
-/// Which model judges, and on what.
+/// Which model scores the samplers, and on which test clouds.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Exam<'a> {
+pub struct EvalSettings<'a> {
     /// An embedded model's name or a weights file. The default is the first embedded model whose classes fit the data.
     pub model: Option<&'a str>,
     /// A data set's folder. The default is generated rooms.
@@ -36,8 +36,8 @@ pub struct Exam<'a> {
 }
 
 impl Judge {
-    /// A judge with the defaults of an [`Exam`] for everything else.
+    /// A judge with the defaults of an [`EvalSettings`] for everything else.
     pub fn new(model: Option<&str>, dataset: Option<&Path>, limit: Option<usize>) -> Result<Self> {
-        Self::open(&Exam { model, dataset, limit, ..Exam::default() }, &())
+        Self::open(&EvalSettings { model, dataset, limit, ..EvalSettings::default() }, &())
     }
 }

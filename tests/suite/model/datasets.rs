@@ -1,19 +1,19 @@
 //! Data sets, as their publishers lay them out.
 
 use tilesim::cloud::{Order, UNLABELLED};
-use tilesim::model::{Classes, Dataset, Specimen, Split, Task};
+use tilesim::model::{Classes, Dataset, Example, Split, Task};
 
 use super::{eval, recipe, shape, untrained, write_parts, write_scenes, write_shapes};
 use crate::support::{Scratch, stage};
 
-fn open(scratch: &Scratch, folder: &str, model: &str) -> (Dataset, Vec<Specimen>) {
+fn open(scratch: &Scratch, folder: &str, model: &str) -> (Dataset, Vec<Example>) {
     let dataset = Dataset::open(&scratch.path(folder)).unwrap();
-    let specimens = dataset.load(Split::Test, recipe(model, &[]).input(), usize::MAX, &()).unwrap();
-    (dataset, specimens)
+    let examples = dataset.load(Split::Test, recipe(model, &[]).input(), usize::MAX, &()).unwrap();
+    (dataset, examples)
 }
 
-fn labels(specimen: &Specimen) -> &[u32] {
-    specimen.cloud.labels().unwrap()
+fn labels(example: &Example) -> &[u32] {
+    example.cloud.labels().unwrap()
 }
 
 #[test]
@@ -24,9 +24,9 @@ fn class_folders_hold_clouds_or_meshes_and_litter_is_passed_over() {
     for litter in ["shapes/README.txt", "shapes/ring/test/._5.xyz", "shapes/__MACOSX/test/5.xyz"] {
         scratch.write(litter, "not a cloud");
     }
-    let (dataset, specimens) = open(&scratch, "shapes", "pointnet2-modelnet40");
+    let (dataset, examples) = open(&scratch, "shapes", "pointnet2-modelnet40");
     assert_eq!(dataset.classes, Classes::new(Task::Classification, ["helix", "ring", "sheet"]));
-    let found: Vec<_> = specimens.iter().map(|shape| (shape.category, shape.cloud.points().len())).collect();
+    let found: Vec<_> = examples.iter().map(|shape| (shape.category, shape.cloud.points().len())).collect();
     assert_eq!((dataset.count(Split::Training), found), (10, vec![(0, 64), (1, 64), (2, 2048)]));
 }
 

@@ -1,6 +1,6 @@
 //! Worked cases.
 
-use tilesim::model::Counts;
+use tilesim::model::LabelCounts;
 use tilesim::study::Spread;
 
 fn assert_near(found: f64, expected: f64) {
@@ -9,7 +9,7 @@ fn assert_near(found: f64, expected: f64) {
 
 #[test]
 fn accuracy_weighs_points_and_the_means_weigh_classes() {
-    let counts = Counts::of_cloud(0..3, [(0, 0), (0, 0), (0, 0), (0, 1), (1, 1), (1, 2)]);
+    let counts = LabelCounts::of_cloud(0..3, [(0, 0), (0, 0), (0, 0), (0, 1), (1, 1), (1, 2)]);
     assert_near(counts.accuracy(), 4.0 / 6.0);
     assert_near(counts.class_accuracy(), (3.0 / 4.0 + 1.0 / 2.0) / 2.0);
     assert_near(counts.mean_iou(), (3.0 / 4.0 + 1.0 / 3.0) / 2.0);
@@ -19,8 +19,8 @@ fn accuracy_weighs_points_and_the_means_weigh_classes() {
 #[test]
 fn scenes_pool_their_points_and_parts_average_their_shapes() {
     // Part 4 is neither there nor predicted, which is a full score.
-    let first = Counts::of_cloud(2..5, [(2, 2), (2, 3), (3, 3)]);
-    let both = first.merged(&Counts::of_cloud(2..5, [(2, 2), (2, 2), (2, 2)]));
+    let first = LabelCounts::of_cloud(2..5, [(2, 2), (2, 3), (3, 3)]);
+    let both = first.merged(&LabelCounts::of_cloud(2..5, [(2, 2), (2, 2), (2, 2)]));
     assert_near(both.instance_iou(), ((0.5 + 0.5 + 1.0) / 3.0 + 1.0) / 2.0);
     assert_near(both.mean_iou(), (4.0 / 5.0 + 0.5) / 2.0);
 }

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use tilesim::cloud::Order;
 use tilesim::cloud::room::Scanner;
-use tilesim::model::{Backend, Counts, Dataset, Model, Specimen, Split};
+use tilesim::model::{Backend, Dataset, Example, LabelCounts, Model, Split};
 use tilesim::study::Judge;
 
 use super::eval;
 use crate::support::{Scratch, native, stage};
 
-fn rooms(model: &Model, count: usize) -> Vec<Specimen> {
+fn rooms(model: &Model, count: usize) -> Vec<Example> {
     Dataset::rooms(Split::Test, count, Scanner::Spinning).load(Split::Test, model.input(), count, &()).unwrap()
 }
 
@@ -46,11 +46,11 @@ fn keys_from_the_first_quarter_of_a_scan_cost_a_tenth() {
     let (points, fps) = (model.input().points, stage("fps", model.input().samples));
     let (rooms, grouper) = (rooms(&model, 8), model.grouper(&fps).unwrap());
     let [whole, quarter] = [points, points / 4].map(|reach| {
-        let counts = |room: &Specimen| {
+        let counts = |room: &Example| {
             let picks = native(&fps, &room.cloud.thinned(points).unwrap().points()[..reach]).picks;
             model.counts(&model.scenes(room, points, &Order::default()).unwrap()[0], &picks, &*grouper).unwrap()
         };
-        rooms.iter().map(counts).collect::<Vec<_>>().iter().sum::<Counts>().mean_iou()
+        rooms.iter().map(counts).collect::<Vec<_>>().iter().sum::<LabelCounts>().mean_iou()
     });
     println!("mIoU {whole:.3} from the whole scan, {quarter:.3} from its first quarter");
     assert!(whole - quarter >= 0.10);

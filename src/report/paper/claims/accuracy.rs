@@ -145,7 +145,7 @@ fn scored_by(findings: &[Finding], task: usize) -> impl Iterator<Item = &Finding
     findings.iter().filter(move |finding| finding.task.as_ref().is_some_and(|&(number, _)| number == task))
 }
 
-/// The one that the patchifiers are scored on.
+/// The task that the patchifiers are scored on.
 fn last_task(findings: &[Finding]) -> usize {
     findings.iter().filter_map(|finding| Some(finding.task.as_ref()?.0)).max().unwrap_or(0)
 }

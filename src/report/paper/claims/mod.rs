@@ -5,7 +5,7 @@ mod speed;
 mod speed_reasons;
 
 use super::text;
-use crate::paper::{Experiment, Finding, Survey};
+use crate::paper::{Experiment, Finding, PaperResults};
 use crate::report::page::Section;
 use crate::report::table::Table;
 
@@ -34,7 +34,7 @@ fn given(is_supported: Option<bool>, reason: &str) -> Option<String> {
 enum Verdict {
     Agrees,
     Differs,
-    /// The difference that it turns on is within the noise.
+    /// The difference that would decide it is within the noise.
     Unclear,
 }
 
@@ -48,12 +48,12 @@ impl Verdict {
     }
 }
 
-fn all(survey: &Survey, findings: &[Finding]) -> Vec<Claim> {
-    speed::claims(findings).into_iter().chain(accuracy::claims(findings, &survey.order)).collect()
+fn all(results: &PaperResults, findings: &[Finding]) -> Vec<Claim> {
+    speed::claims(findings).into_iter().chain(accuracy::claims(findings, &results.order)).collect()
 }
 
-pub fn section(survey: &Survey, findings: &[Finding]) -> Section {
-    let (claims, mut table) = (all(survey, findings), Table { is_prose: true, ..Table::default() });
+pub fn section(results: &PaperResults, findings: &[Finding]) -> Section {
+    let (claims, mut table) = (all(results, findings), Table { is_prose: true, ..Table::default() });
     table.column("where", &claims, |claim| claim.place.into());
     table.column("claim", &claims, |claim| claim.subject.into());
     table.column("paper", &claims, |claim| claim.paper.into());
@@ -79,8 +79,8 @@ pub fn section(survey: &Survey, findings: &[Finding]) -> Section {
 }
 
 /// How many claims have each verdict.
-pub fn tally(survey: &Survey) -> Option<String> {
-    let claims = all(survey, survey.findings(Experiment::Claims));
+pub fn tally(results: &PaperResults) -> Option<String> {
+    let claims = all(results, results.findings(Experiment::Claims));
     let verdicts: Vec<Verdict> = claims.iter().filter_map(|claim| Some(claim.ours.as_ref()?.1)).collect();
     let [agree, differ, unclear] = [Verdict::Agrees, Verdict::Differs, Verdict::Unclear]
         .map(|wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count());

@@ -143,7 +143,7 @@ impl Runs<'_> {
 
     fn saturation(&self) -> Ours {
         let gain = self.seconds("afps:m=16", POINTS)? / self.seconds("afps:m=64", POINTS)?;
-        // The work falls by 4, so anything under 2 is closer to level than to that.
+        // The work falls by a factor of 4, so a speedup under 2 counts as no change.
         Some((format!("{} from M = 16 to 64", times(gain)), Verdict::of(gain < 2.0)))
     }
 

@@ -4,15 +4,15 @@ use burn::module::Module;
 use burn::optim::{GradientsParams, ModuleOptimizer};
 use burn::tensor::{Bytes, Device};
 
-use super::lessons::Lesson;
+use super::batches::BatchItem;
 use super::loss::cross_entropy;
 use super::optimiser::{Numbering, optimiser, schedule};
-use crate::model::example::KERNELS;
 use crate::model::network::{Decoder, Network};
+use crate::model::patching::KERNELS;
 use crate::model::{Backend, Classes, Model, Recipe, weights};
 use crate::{Error, Result};
 
-pub struct Trainee<'a> {
+pub struct Trainer<'a> {
     recipe: &'a Recipe,
     classes: &'a Classes,
     modules: Modules,
@@ -28,7 +28,7 @@ struct Modules {
     decoder: Option<Decoder>,
 }
 
-impl<'a> Trainee<'a> {
+impl<'a> Trainer<'a> {
     pub fn new(recipe: &'a Recipe, classes: &'a Classes) -> Result<Self> {
         let device = Backend::Flex.device().autodiff();
         device.seed(recipe.training.seed);
@@ -41,7 +41,7 @@ impl<'a> Trainee<'a> {
     }
 
     /// Takes `step`, which counts from 1 through both phases, and returns its loss.
-    pub fn learn(&mut self, step: usize, lessons: &[Lesson]) -> f64 {
+    pub fn learn(&mut self, step: usize, items: &[BatchItem]) -> f64 {
         let Recipe { pretraining, training, .. } = self.recipe;
         // For dropout, which must not depend on where a run resumed.
         self.device.seed((training.seed << 32) + step as u64);
@@ -52,13 +52,13 @@ impl<'a> Trainee<'a> {
         let (loss, rate) = match decoder.as_ref().filter(|_| step <= pretraining.steps) {
             Some(decoder) => {
                 let batch: Vec<_> =
-                    lessons.iter().filter_map(|lesson| Some((&lesson.example, lesson.mask.as_ref()?))).collect();
+                    items.iter().filter_map(|item| Some((&item.patched, item.mask.as_ref()?))).collect();
                 let rate = pretraining.learning_rate * schedule(step, pretraining.steps);
                 (Some(network.autoencode(decoder, &batch, &self.device)), rate)
             }
             None => {
                 let rate = training.learning_rate * schedule(step - pretraining.steps, training.steps);
-                (cross_entropy(network, lessons, self.recipe, self.classes, &self.device), rate)
+                (cross_entropy(network, items, self.recipe, self.classes, &self.device), rate)
             }
         };
         let Some(loss) = loss else { return 0.0 };

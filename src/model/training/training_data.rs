@@ -1,36 +1,39 @@
-//! The clouds that a course trains and validates on.
+//! The clouds for training and for validation.
 
 use std::{borrow::Cow, path::Path};
 
 use rand::{Rng, RngExt};
 
-use super::Course;
+use super::TrainingJob;
 use crate::cloud::room::Scanner;
 use crate::cloud::shuffled_positions;
 use crate::error::{mistake, require};
-use crate::model::data::{Entry, folder};
-use crate::model::{Classes, Dataset, Recipe, Specimen, Split, fingerprint};
+use crate::model::data::{DatasetEntry, folder};
+use crate::model::{Classes, Dataset, Example, Recipe, Split, fingerprint};
 use crate::{Progress, Result};
 
-pub struct Supply {
+pub struct TrainingData {
     pub description: String,
     pub classes: Classes,
-    pub validation: Vec<Specimen>,
+    pub validation: Vec<Example>,
     /// Empty for generated rooms, each of which is made when it is needed and used once.
-    training: Vec<Specimen>,
+    training: Vec<Example>,
     /// Empty unless pre-training has clouds of its own.
-    unlabelled: Vec<Specimen>,
+    unlabelled: Vec<Example>,
 }
 
-impl Supply {
-    pub fn open(&Course { recipe, dataset, pretrain_on, .. }: &Course, progress: &dyn Progress) -> Result<Self> {
+impl TrainingData {
+    pub fn open(
+        &TrainingJob { recipe, dataset, pretrain_on, .. }: &TrainingJob,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let load = |dataset: &Dataset, split| {
-            let specimens = dataset.load(split, &recipe.input, usize::MAX, progress)?;
-            for Specimen { name, cloud, .. } in &specimens {
+            let examples = dataset.load(split, &recipe.input, usize::MAX, progress)?;
+            for Example { name, cloud, .. } in &examples {
                 let (points, samples) = (cloud.points().len(), recipe.input.samples);
                 require!(points >= samples, "{name} has {points} points, too few for input.samples, {samples}");
             }
-            Ok(specimens)
+            Ok(examples)
         };
         let (dataset, training) = match (dataset, &recipe.rooms) {
             (Some(folder), _) => {
@@ -63,7 +66,7 @@ impl Supply {
         })
     }
 
-    /// Cloud `number` of the course, of which `points` will be used. Each pass over the data has an order of its own.
+    /// The training cloud with this `number`, of which `points` will be used. Each pass over the data has an order of its own.
     pub fn draw(
         &self,
         recipe: &Recipe,
@@ -71,14 +74,14 @@ impl Supply {
         points: usize,
         is_pretraining: bool,
         random: &mut impl Rng,
-    ) -> Result<Cow<'_, Specimen>> {
+    ) -> Result<Cow<'_, Example>> {
         let clouds = if is_pretraining && !self.unlabelled.is_empty() { &self.unlabelled } else { &self.training };
         if let Some(rooms) = recipe.rooms.as_ref().filter(|_| clouds.is_empty()) {
             let scanner = if random.random_bool(rooms.stepping_share) { Scanner::Stepping } else { Scanner::Spinning };
             // Casting rays that are then left out would take a sixth of the time. A crop or a voxel needs them all.
             let rays =
                 if recipe.input.crop || recipe.input.voxel.is_some() { usize::MAX } else { points + points / 8 + 64 };
-            return Entry::room(Split::Training, number, scanner, rays).load(&recipe.input).map(Cow::Owned);
+            return DatasetEntry::room(Split::Training, number, scanner, rays).load(&recipe.input).map(Cow::Owned);
         }
         let pass = shuffled_positions(clouds.len(), (recipe.training.seed << 32) + (number / clouds.len()) as u64);
         Ok(Cow::Borrowed(&clouds[pass[number % clouds.len()] as usize]))
@@ -102,6 +105,7 @@ fn with_validation(mut dataset: Dataset, share: f64) -> Result<Dataset> {
 }
 
 fn unlabelled(clouds: &Path, like: &Dataset) -> Result<Dataset> {
-    let entries = folder::clouds(clouds)?.into_iter().map(|path| (Split::Training, Entry::Shape { path, category: 0 }));
+    let entries =
+        folder::clouds(clouds)?.into_iter().map(|path| (Split::Training, DatasetEntry::Shape { path, category: 0 }));
     Ok(Dataset::new(clouds.display(), like.classes.clone(), entries.collect()))
 }

@@ -12,18 +12,18 @@ use crate::kernels::{Picked, Registry, Stage};
 pub static KERNELS: LazyLock<Registry> = LazyLock::new(Registry::default);
 
 /// One cloud's patches. The transformer has one level of them, and PointNet++ has more.
-pub struct Example {
+pub struct PatchedCloud {
     /// For part segmentation, which is told what kind of shape it sees.
     pub category: usize,
-    pub levels: Vec<Level>,
+    pub levels: Vec<PatchLevel>,
 }
 
 /// Keys, and a patch around each.
-pub struct Level {
+pub struct PatchLevel {
     pub keys: Vec<Point>,
     /// Patch by patch: positions among the points of the level before.
     pub members: Vec<u32>,
-    /// For each member, its offset from the key. In the first level its [`Traits`] follow.
+    /// For each member, its offset from the key. In the first level its [`PointFeatures`] follow.
     pub rows: Vec<f32>,
     offset_scale: f32,
     tree: OnceLock<KeyTree>,
@@ -31,29 +31,29 @@ pub struct Level {
 
 /// What a network is told of a point itself.
 #[derive(Clone, Copy)]
-pub struct Traits {
+pub struct PointFeatures {
     position: bool,
     extra: bool,
 }
 
 /// Points to label, in one cloud.
 pub struct Queries<'a> {
-    pub example: &'a Example,
+    pub patched: &'a PatchedCloud,
     pub view: &'a View,
     pub positions: &'a [u32],
 }
 
-impl Example {
+impl PatchedCloud {
     /// `picks` are the first level's keys and `members` their patches, as positions in `view`.
     pub fn new(recipe: &Recipe, view: &View, category: usize, picks: &[u32], members: Vec<u32>) -> Result<Self> {
-        let traits = Traits::of(recipe);
+        let traits = PointFeatures::of(recipe);
         let describe = |member, row: &mut Vec<f32>| traits.describe(view, member, row);
-        let mut levels = vec![Level::new(&view.points, picks, members, recipe.input.offset_scale, describe)];
+        let mut levels = vec![PatchLevel::new(&view.points, picks, members, recipe.input.offset_scale, describe)];
         for deeper in recipe.pointnet2.iter().flat_map(|shape| &shape.deeper) {
             let below = &levels[levels.len() - 1].keys;
             let stage = farthest_points(deeper.samples.min(below.len()), &deeper.group)?;
             let Picked { picks, patches, .. } = stage.run_native(below)?;
-            levels.push(Level::new(below, &picks, patches, deeper.offset_scale, |_, _| ()));
+            levels.push(PatchLevel::new(below, &picks, patches, deeper.offset_scale, |_, _| ()));
         }
         Ok(Self { category, levels })
     }
@@ -67,7 +67,7 @@ pub fn farthest_points(samples: usize, group: &str) -> Result<Stage> {
     Ok(Stage { grouper: Some(grouper), ..Stage::new(sampler, samples) })
 }
 
-impl Level {
+impl PatchLevel {
     fn new(
         points: &[Point],
         picks: &[u32],
@@ -96,7 +96,7 @@ impl Level {
         found.map(|(key, distance)| (key, distance * self.offset_scale))
     }
 
-    /// These patches alone.
+    /// A copy that keeps only the given patches.
     #[cfg(feature = "train")]
     pub fn only(&self, patches: &[u32]) -> Self {
         fn runs<T: Copy>(values: &[T], run: usize, chosen: &[u32]) -> Vec<T> {
@@ -112,7 +112,7 @@ impl Level {
     }
 }
 
-impl Traits {
+impl PointFeatures {
     pub fn of(recipe: &Recipe) -> Self {
         let position = recipe.pointnet2.as_ref().is_some_and(|shape| shape.sees_positions);
         Self { position, extra: recipe.input.extra.is_some() }
