@@ -39,7 +39,7 @@ Examples:
   tilesim cc stencil.c -o stencil -fopenmp -O3
   tilesim cc --kernel mine.c -o mine.elf"
 )]
-pub struct Cc {
+pub struct CcCommand {
     /// Builds a sampler for --sampler, from a file that defines tilesim_gpe
     #[arg(long)]
     kernel: bool,
@@ -54,7 +54,7 @@ struct Compiler {
     is_zig: bool,
 }
 
-impl Cc {
+impl CcCommand {
     /// Returns the compiler's exit code.
     pub fn execute(mut self) -> Result<u8> {
         // After the first file, the parser takes every word for the compiler's.

@@ -11,11 +11,11 @@ use crate::Result;
 #[command(after_help = "Examples:
   tilesim completions bash > ~/.local/share/bash-completion/completions/tilesim
   tilesim completions powershell | Out-String | Invoke-Expression")]
-pub struct Completions {
+pub struct CompletionsCommand {
     shell: Shell,
 }
 
-impl Completions {
+impl CompletionsCommand {
     pub fn execute(self, mut command: Command, program: String) -> Result<()> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, program, &mut script);

@@ -22,7 +22,7 @@ Examples:
   tilesim eval --sampler fps --sampler afps:m=32
   tilesim eval --model pointnet2-modelnet40 --dataset ModelNet40 --order sorted --sampler fps npdu-afps
   tilesim eval --model my.safetensors --dataset my-scans --sampler fps --seeds 10 --json")]
-pub struct Eval {
+pub struct EvalCommand {
     #[arg(long, value_name = "SPEC", required = true, num_args = 1.., help = format!("{SAMPLER_HELP}; may be repeated"))]
     sampler: Vec<String>,
     /// An embedded model's name, or a file that `train` wrote [default: an embedded one with the data's classes]
@@ -59,7 +59,7 @@ pub struct Eval {
     json: bool,
 }
 
-impl Eval {
+impl EvalCommand {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let samplers = with_baseline(&self.sampler, self.json).map(|spec| registry.sampler(spec));
         let samplers: Vec<_> = samplers.collect::<Result<_>>()?;

@@ -26,7 +26,7 @@ Examples:
   tilesim exec --explain ./gemm 512 16
   tilesim exec --hw gem5-simple --set l1.bank_size=16KiB --json ./gemm 128 4"
 )]
-pub struct Exec {
+pub struct ExecCommand {
     /// The program, and its arguments
     #[arg(value_name = "PROGRAM [ARG]", required = true, trailing_var_arg = true)]
     command: Vec<String>,
@@ -79,7 +79,7 @@ enum When {
     Always,
 }
 
-impl Exec {
+impl ExecCommand {
     /// Returns tilesim's exit code.
     pub fn execute(self, registry: &Registry) -> Result<u8> {
         let program = ProgramJob {

@@ -12,7 +12,7 @@ use crate::{Result, report};
 #[command(after_help = "Examples:
   tilesim inspect scan.pcd
   tilesim inspect shape.npy --order morton")]
-pub struct Inspect {
+pub struct InspectCommand {
     /// A point-cloud file, or a room's spec
     file: String,
     #[command(flatten)]
@@ -24,7 +24,7 @@ pub struct Inspect {
     json: bool,
 }
 
-impl Inspect {
+impl InspectCommand {
     pub fn execute(self) -> Result<()> {
         let profile = inspect(&Input::load(&self.raw.source(&self.file)?, None, &self.order.order()?)?);
         if self.json { print_json(&[profile]) } else { print_lines([report::profile(&profile)]) }

@@ -10,11 +10,11 @@ use crate::kernels::Registry;
 use crate::lab::{SWEEPS, Student};
 use crate::progress::Tally;
 use crate::report::{self, Table, counted};
-use crate::sweep::{Plan, Shard, Store, Sweep};
+use crate::sweep::{ResultStore, Shard, Sweep, SweepPlan};
 use crate::{Error, Result, files};
 
 const MOST_STUDENTS: usize = 5000;
-/// The one that needs a model.
+/// The only lab that needs a model.
 const ACCURACY_LAB: u8 = 3;
 
 /// Writes a student's own cloud and machine, and the sweep files of the four labs
@@ -23,7 +23,7 @@ const ACCURACY_LAB: u8 = 3;
 
 Example:
   tilesim lab --seed 7 --out lab")]
-pub struct Lab {
+pub struct LabCommand {
     /// The student's number
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -37,7 +37,7 @@ pub struct Lab {
 #[command(after_help = "Examples:
   tilesim lab-key 1-30 --out key.csv
   tilesim lab-key 20417 20533 --lab 2 --out lab2.csv")]
-pub struct LabKey {
+pub struct LabKeyCommand {
     /// The students' seeds, each a number or a range such as 1-30
     #[arg(value_name = "SEEDS", required = true, value_delimiter = ',', value_parser = range)]
     seeds: Vec<RangeInclusive<u64>>,
@@ -49,7 +49,7 @@ pub struct LabKey {
     out: PathBuf,
 }
 
-impl Lab {
+impl LabCommand {
     pub fn execute(self) -> Result<()> {
         let student @ Student { seed, points, line_size, bank_size, ways } = Student::new(self.seed);
         student.write_files(&self.out)?;
@@ -61,7 +61,7 @@ impl Lab {
     }
 }
 
-impl LabKey {
+impl LabKeyCommand {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let seeds: Vec<u64> = self.seeds.iter().cloned().flatten().take(MOST_STUDENTS + 1).collect();
         require!(seeds.len() <= MOST_STUDENTS, "a class may have {MOST_STUDENTS} seeds at most");
@@ -81,11 +81,11 @@ impl LabKey {
             let (folder, first) = (files::scratch_folder()?, rows.len());
             student.write_files(folder.path())?;
             for (name, _) in &sweeps {
-                let plan = Plan::new(Sweep::read(&folder.path().join(format!("{name}.toml")))?, registry, &())?;
-                let store = Store::of(folder.path());
+                let plan = SweepPlan::new(Sweep::read(&folder.path().join(format!("{name}.toml")))?, registry, &())?;
+                let store = ResultStore::of(folder.path());
                 plan.work(&plan.backlog(&store, Shard::ALL), &store, registry, &())?;
                 let results = plan.results(&store).ok_or(Error::Failure("the temporary folder was emptied".into()))?;
-                let row = |(number, asked, answer): report::Answer| {
+                let row = |(number, asked, answer): report::LabAnswer| {
                     vec![student.seed.to_string(), number.into(), asked.into(), answer]
                 };
                 rows.extend(report::answers(name, &student, &results).into_iter().map(row));

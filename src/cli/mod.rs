@@ -38,20 +38,20 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Report(report::Report),
-    Run(run::Run),
-    Exec(exec::Exec),
-    Cc(cc::Cc),
-    Sample(sample::Sample),
-    Replay(replay::Replay),
-    Sweep(sweep::Sweep),
-    Inspect(inspect::Inspect),
-    Eval(eval::Eval),
-    Train(train::Train),
-    Lab(lab::Lab),
-    LabKey(lab::LabKey),
-    Preset(preset::Preset),
-    Completions(completions::Completions),
+    Report(report::ReportCommand),
+    Run(run::RunCommand),
+    Exec(exec::ExecCommand),
+    Cc(cc::CcCommand),
+    Sample(sample::SampleCommand),
+    Replay(replay::ReplayCommand),
+    Sweep(sweep::SweepCommand),
+    Inspect(inspect::InspectCommand),
+    Eval(eval::EvalCommand),
+    Train(train::TrainCommand),
+    Lab(lab::LabCommand),
+    LabKey(lab::LabKeyCommand),
+    Preset(preset::PresetCommand),
+    Completions(completions::CompletionsCommand),
 }
 
 /// The whole `tilesim` program, with the samplers and groupers of `registry`.
@@ -67,7 +67,7 @@ pub fn main(registry: Registry) -> ExitCode {
 /// Returns the exit code.
 fn execute(Arguments { command, threads }: Arguments, registry: &Registry) -> Result<u8> {
     crate::memory::share_heaps_if_capped();
-    // Left to start by itself, a pool that cannot would panic. One that the calling program has started will do.
+    // Rayon would panic if it could not start its pool later. A pool that the calling program has started is kept.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, |threads| threads.get().into()));
     if let Err(cause) = pool.build_global()
         && (threads.is_some() || std::error::Error::source(&cause).is_some())

@@ -15,7 +15,7 @@ use crate::machine::memory::dram::Standard;
   tilesim preset transmuter > mine.toml
   tilesim preset gem5-minor --set l1.ways=8
   tilesim preset ddr4-2400 > my-dram.toml")]
-pub struct Preset {
+pub struct PresetCommand {
     /// A preset's name, a TOML file, or a DRAM standard's name
     hw: Option<String>,
     /// Changes one key of the machine; may be repeated
@@ -23,7 +23,7 @@ pub struct Preset {
     set: Vec<String>,
 }
 
-impl Preset {
+impl PresetCommand {
     pub fn execute(self) -> Result<()> {
         if let Some(Ok(table)) = self.hw.as_ref().map(|name| choose("standard", name, Standard::BUILT_IN)) {
             require!(self.set.is_empty(), "--set changes a machine; to change a DRAM standard, edit its printed table");

@@ -18,7 +18,7 @@ use crate::{Result, report};
   valgrind --tool=lackey --trace-mem=yes --log-file=ls.lackey ls
   tilesim replay --set gpes_per_tile=1 --set l1.bank_size=32KiB ls.lackey --explain
   tilesim replay --hw gem5-simple --json core0.din.gz core1.din.gz")]
-pub struct Replay {
+pub struct ReplayCommand {
     /// Plain or gzipped. File i runs on GPE i; a trace of tilesim's holds all its cores
     #[arg(value_name = "TRACE", required = true)]
     traces: Vec<PathBuf>,
@@ -31,7 +31,7 @@ pub struct Replay {
     output: OutputOptions,
 }
 
-impl Replay {
+impl ReplayCommand {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let traces = Work::Traces(TraceJob { paths: self.traces, radix: self.radix });
         let job =

@@ -27,7 +27,7 @@ const OF_A_DATASET: usize = 100;
   tilesim report --dataset ModelNet40 --model pointnet2-modelnet40 --order sorted
   tilesim report --sampler ./mine.elf:look=8
   tilesim report --only sectors --out sectors")]
-pub struct Report {
+pub struct ReportCommand {
     #[command(flatten)]
     cloud: CloudOptions,
     #[command(flatten)]
@@ -54,7 +54,7 @@ pub struct Report {
     out: PathBuf,
 }
 
-impl Report {
+impl ReportCommand {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let (config, source, order) = (self.machine.config()?, self.cloud.source()?, self.cloud.order()?);
         let is_wanted = |(name, _): &(&str, _)| self.only.is_empty() || self.only.iter().any(|only| only == name);

@@ -20,7 +20,7 @@ use crate::{Result, report};
   tilesim run --cloud scan.pcd --set l1.bank_size=16KiB --sampler npdu-afps --group fpc:k=64 --json
   tilesim run --hw private --points 8192 --sampler pruned-fps --explain --check --out why
   tilesim run --points 1024 --sampler fps --samples 512,128 --group ball:r=0.2,k=32 --group ball:r=0.4,k=64")]
-pub struct Run {
+pub struct RunCommand {
     #[arg(long, value_name = "SPEC", required = true, num_args = 1.., help = format!("{SAMPLER_HELP}; may be repeated"))]
     sampler: Vec<String>,
     #[command(flatten)]
@@ -48,7 +48,7 @@ pub struct Run {
     output: OutputOptions,
 }
 
-impl Run {
+impl RunCommand {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let jobs = self.load(registry)?;
         let folder = self.output.claim_folder("run", &jobs[0].files())?;

@@ -19,7 +19,7 @@ An empty line comes before each further level of --samples, and --out takes the 
 Examples:
   tilesim sample --cloud scan.bin --sampler fps --samples 4096
   tilesim sample --cloud survey.laz --sampler fps --out picks.ply")]
-pub struct Sample {
+pub struct SampleCommand {
     #[arg(long, value_name = "SPEC", help = SAMPLER_HELP)]
     sampler: String,
     #[command(flatten)]
@@ -31,7 +31,7 @@ pub struct Sample {
     out: Option<PathBuf>,
 }
 
-impl Sample {
+impl SampleCommand {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let (stage, source) = (self.stage.stage(registry, &self.sampler)?, self.cloud.source()?);
         if let Some(out) = &self.out {

@@ -11,7 +11,7 @@ use crate::report::{CommandLine, counted};
 use crate::sweep::Backlog;
 use crate::{Error, Result, files};
 
-/// Slurm's own, for a cluster that does not say.
+/// Slurm's default, for a cluster that does not say.
 const USUAL_MAX_ARRAY_SIZE: usize = 1001;
 
 pub struct JobArray<'a> {
@@ -65,7 +65,7 @@ impl<'a> JobArray<'a> {
             folder.display()
         ));
 
-        // Of two like options sbatch takes the later, so the user's come after ours.
+        // Of two options with the same name, sbatch takes the later, so the user's come after ours.
         let array = (largest > 0).then(|| format!("--array=1-{jobs}{}", self.throttle));
         let log_name = if array.is_some() { "%a" } else { "1" };
         let logs = format!("--output={}/{log_name}.log", absolute(&folder)?.replace('%', "%%"));

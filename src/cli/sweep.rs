@@ -10,7 +10,7 @@ use super::slurm::JobArray;
 use super::terminal::{Bar, note, print_lines};
 use crate::kernels::Registry;
 use crate::report::{self, Columns, CommandLine, Folder, counted};
-use crate::sweep::{self, Backlog, Plan, Shard, Store};
+use crate::sweep::{self, Backlog, ResultStore, Shard, SweepPlan};
 use crate::{Error, Result};
 
 /// Crosses machines with samplers, programs or traces, and finds the Pareto front
@@ -39,7 +39,7 @@ Examples:
   tilesim sweep chips.toml --dry-run
   tilesim sweep chips.toml --out chips --shard 2/3
   tilesim sweep chips.toml --out chips --slurm --shards 50 -- --partition=short --cpus-per-task=4"#)]
-pub struct Sweep {
+pub struct SweepCommand {
     /// The sweep file
     #[arg(value_name = "FILE.toml", required_unless_present = "keys")]
     file: Option<PathBuf>,
@@ -69,11 +69,11 @@ pub struct Sweep {
     sbatch: Vec<OsString>,
 }
 
-impl Sweep {
+impl SweepCommand {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let Some(file) = &self.file else { return print_lines([sweep::Sweep::key_tables().trim_end()]) };
-        let (plan, program) = (Plan::new(sweep::Sweep::read(file)?, registry, &Bar::new())?, program_name());
-        let (columns, store) = (Columns::new(&plan, &program)?, Store::of(&self.out));
+        let (plan, program) = (SweepPlan::new(sweep::Sweep::read(file)?, registry, &Bar::new())?, program_name());
+        let (columns, store) = (Columns::new(&plan, &program)?, ResultStore::of(&self.out));
         let shard = self.shard.unwrap_or(Shard::ALL);
         let backlog = match &self.tasks {
             Some(saved) => plan.saved_backlog(saved, &store, shard)?,
@@ -113,7 +113,7 @@ impl Sweep {
     }
 }
 
-fn task_counts(plan: &Plan, backlog: &Backlog) -> String {
+fn task_counts(plan: &SweepPlan, backlog: &Backlog) -> String {
     let ((points, impossible), (simulations, scores)) = (plan.count_points(), plan.count_tasks());
     let tasks = |simulations, these_scores| match scores {
         0 => counted(simulations, "simulation"),

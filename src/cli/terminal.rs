@@ -100,7 +100,7 @@ impl Pace {
         is_new
     }
 
-    /// The time that the task has left, the first time that this makes it, or all tasks so far together, long.
+    /// The time that the task has left. It is returned once, when the task or all tasks so far turn out to be long.
     fn wait_to_announce(&mut self, now: Duration, done: usize) -> Option<Duration> {
         let (watched, steps) = (now - self.first.0, done - self.first.1);
         if self.is_announced || watched < Self::TRIAL {

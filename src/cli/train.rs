@@ -14,7 +14,7 @@ use crate::kernels::Registry;
 Examples:
   tilesim train weights/transformer-rooms.toml --out my.safetensors
   tilesim train weights/pointnet2-modelnet40.toml --dataset ModelNet40 --set training.seed=2 --out my.safetensors")]
-pub struct Train {
+pub struct TrainCommand {
     /// The network's shape and how to train it
     #[arg(value_name = "RECIPE.toml")]
     recipe: PathBuf,
@@ -32,7 +32,7 @@ pub struct Train {
     out: PathBuf,
 }
 
-impl Train {
+impl TrainCommand {
     #[cfg(feature = "train")]
     pub fn execute(self, _: &Registry) -> Result<()> {
         use super::terminal::{Bar, print_lines};

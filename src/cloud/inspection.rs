@@ -47,7 +47,7 @@ impl Inspection {
     /// The k that [`in_window`](Self::in_window) is for.
     pub const WINDOW: usize = 16;
 
-    /// Looks at `cloud`. A duplicate is nobody's neighbour, or misses at the origin would pass for locality.
+    /// Looks at `cloud`. Duplicates do not count as neighbours, or the misses that a scanner stores at the origin would look like locality.
     pub fn of(cloud: &Cloud) -> Self {
         let points = cloud.points();
         let place = |position: &u32| points[*position as usize].map(|value| (value + 0.0).to_bits());

@@ -12,12 +12,12 @@ use crate::{Error, Result, Spec};
 /// `stored`, `shuffled`, `sorted:axis=z`, `binned:axis=x,bin=128` or `morton`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Order {
-    kind: Kind,
+    kind: OrderKind,
     spec: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
+enum OrderKind {
     Stored,
     Shuffled,
     /// Sorted along an axis, then shuffled within each run of `bin` points.
@@ -33,7 +33,7 @@ const SHUFFLE_SEED: u64 = 0x0d_de25;
 
 impl Order {
     pub(super) fn is_stored(&self) -> bool {
-        self.kind == Kind::Stored
+        self.kind == OrderKind::Stored
     }
 
     /// Where each point of the reordered cloud is in `cloud`. Points that tie keep their order.
@@ -41,16 +41,16 @@ impl Order {
         let points = cloud.points();
         let mut positions: Vec<u32> = (0..points.len() as u32).collect();
         match self.kind {
-            Kind::Stored => {}
-            Kind::Shuffled => return shuffled_positions(points.len(), SHUFFLE_SEED),
-            Kind::Binned { axis, bin } => {
+            OrderKind::Stored => {}
+            OrderKind::Shuffled => return shuffled_positions(points.len(), SHUFFLE_SEED),
+            OrderKind::Binned { axis, bin } => {
                 // Adding zero turns -0 into 0, so that the two tie.
                 let along = |position: u32| points[position as usize][axis as usize] + 0.0;
                 positions.sort_by(|&a, &b| along(a).total_cmp(&along(b)));
                 let mut random = Pcg64Mcg::seed_from_u64(SHUFFLE_SEED);
                 positions.chunks_mut(bin).for_each(|bin| bin.shuffle(&mut random));
             }
-            Kind::Morton => {
+            OrderKind::Morton => {
                 let bounds = cloud.bounds();
                 positions.sort_by_cached_key(|&position| morton_code(points[position as usize], bounds));
             }
@@ -76,7 +76,7 @@ fn morton_code(point: Point, [low, high]: [Point; 2]) -> u64 {
 
 impl Default for Order {
     fn default() -> Self {
-        Self { kind: Kind::Stored, spec: "stored".into() }
+        Self { kind: OrderKind::Stored, spec: "stored".into() }
     }
 }
 
@@ -85,14 +85,14 @@ impl FromStr for Order {
 
     fn from_str(text: &str) -> Result<Self> {
         let (kind, spec) = Spec::read(text, |spec| match spec.name() {
-            "stored" => Ok(Kind::Stored),
-            "shuffled" => Ok(Kind::Shuffled),
-            "sorted" => Ok(Kind::Binned { axis: spec.choice("axis", "z", &Axis::NAMES)?, bin: 1 }),
-            "binned" => Ok(Kind::Binned {
+            "stored" => Ok(OrderKind::Stored),
+            "shuffled" => Ok(OrderKind::Shuffled),
+            "sorted" => Ok(OrderKind::Binned { axis: spec.choice("axis", "z", &Axis::NAMES)?, bin: 1 }),
+            "binned" => Ok(OrderKind::Binned {
                 axis: spec.choice("axis", "x", &Axis::NAMES)?,
                 bin: spec.number("bin", 128, 1..=MOST_POINTS)?,
             }),
-            "morton" => Ok(Kind::Morton),
+            "morton" => Ok(OrderKind::Morton),
             name => Err(unknown("order", name, ["stored", "shuffled", "sorted", "binned", "morton"])),
         })?;
         Ok(Self { kind, spec })

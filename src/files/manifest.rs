@@ -17,10 +17,10 @@ pub(crate) struct Manifest {
     folder: PathBuf,
     /// Holds the lock.
     file: Option<File>,
-    entries: Vec<Entry>,
+    entries: Vec<ManifestEntry>,
 }
 
-struct Entry {
+struct ManifestEntry {
     /// Version 1 kept none.
     hash: Option<u64>,
     command: String,
@@ -29,7 +29,7 @@ struct Entry {
 
 /// What a command may do with a file that exists.
 #[derive(PartialEq)]
-pub(crate) enum Standing {
+pub(crate) enum Ownership {
     /// The command wrote it, and it is as it was.
     Unchanged,
     /// The command wrote it under version 1, so it may or may not have been edited.
@@ -65,11 +65,12 @@ impl Manifest {
         let mut lines = text.lines();
         let mut entries = match lines.next().map(|heading| heading.strip_prefix(HEADING)) {
             None => Vec::new(),
-            Some(Some("1")) => Entry::of_version_1(&lines.collect::<Vec<_>>()),
-            Some(Some("2")) => lines.filter_map(Entry::parse).collect(),
+            Some(Some("1")) => ManifestEntry::of_version_1(&lines.collect::<Vec<_>>()),
+            Some(Some("2")) => lines.filter_map(ManifestEntry::parse).collect(),
             _ => return Err(mistake!("{} is no list that this tilesim can read; move it away", path.display())),
         };
-        entries.retain(|Entry { name, .. }| Path::new(name).file_name().is_some_and(|last| last == name.as_str()));
+        entries
+            .retain(|ManifestEntry { name, .. }| Path::new(name).file_name().is_some_and(|last| last == name.as_str()));
         Ok(Self { folder: folder.into(), file: Some(file), entries })
     }
 
@@ -77,21 +78,21 @@ impl Manifest {
         self.entries.iter().map(|entry| entry.name.as_str())
     }
 
-    pub fn standing(&self, name: &str, command: &str) -> Standing {
+    pub fn ownership(&self, name: &str, command: &str) -> Ownership {
         let path = self.folder.join(name);
         let listed = self.entries.iter().filter(|entry| entry.name == name && path.is_file());
         let (own, others): (Vec<_>, Vec<_>) =
             listed.partition(|entry| entry.command.split('|').any(|writer| writer == command));
         if own.is_empty() {
-            return others.first().map_or(Standing::Foreign, |entry| Standing::Of(entry.command.clone()));
+            return others.first().map_or(Ownership::Foreign, |entry| Ownership::Of(entry.command.clone()));
         }
         let now = std::fs::read(path).ok().map(|bytes| hash(&bytes));
         if now.is_some() && own.iter().any(|entry| entry.hash == now) {
-            Standing::Unchanged
+            Ownership::Unchanged
         } else if own.iter().any(|entry| entry.hash.is_none()) {
-            Standing::Unverified
+            Ownership::Unverified
         } else {
-            Standing::Edited
+            Ownership::Edited
         }
     }
 
@@ -105,7 +106,7 @@ impl Manifest {
     ) -> io::Result<()> {
         self.entries.retain(|entry| self.folder.join(&entry.name).exists());
         let old = self.entries.len();
-        self.entries.extend(files.iter().map(|(name, bytes)| Entry {
+        self.entries.extend(files.iter().map(|(name, bytes)| ManifestEntry {
             hash: Some(hash(bytes.as_ref())),
             command: command.into(),
             name: name.clone(),
@@ -120,7 +121,7 @@ impl Manifest {
 
     /// In place, since the lock belongs to this very file.
     fn save(&self) -> io::Result<()> {
-        let text = format!("{HEADING}2\n{}", self.entries.iter().map(Entry::line).collect::<String>());
+        let text = format!("{HEADING}2\n{}", self.entries.iter().map(ManifestEntry::line).collect::<String>());
         let mut file = self.file.as_ref().expect("a manifest that is edited has a file");
         file.rewind()?;
         file.write_all(text.as_bytes())?;
@@ -129,7 +130,7 @@ impl Manifest {
     }
 }
 
-impl Entry {
+impl ManifestEntry {
     fn line(&self) -> String {
         let hash = self.hash.map_or("-".into(), |hash| format!("{hash:016x}"));
         format!("{hash} {} {}\n", self.command, self.name)

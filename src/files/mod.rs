@@ -7,7 +7,7 @@ use std::hash::Hasher;
 use std::io::{self, BufRead, BufReader, Read};
 use std::{fs::File, path::Path};
 
-pub(crate) use manifest::{Manifest, Standing};
+pub(crate) use manifest::{Manifest, Ownership};
 pub(crate) use output::{Staged, check_apart, check_writable, copy_atomically, scratch_for, write_atomically};
 
 use crate::error::require;

@@ -5,7 +5,7 @@ use std::{fmt, fs, io};
 
 use super::page::Page;
 use crate::error::{mistake, require};
-use crate::files::{self, Manifest, Staged, Standing};
+use crate::files::{self, Manifest, Ownership, Staged};
 use crate::{Error, Result};
 
 const INDEX: &str = "index.html";
@@ -16,7 +16,7 @@ pub struct Folder {
     command: &'static str,
 }
 
-/// Where a page went. It prints as the page's path, and a word on any files that were set aside.
+/// Where a page was written. It prints as the page's path, and that of any backup.
 pub struct Published {
     index: PathBuf,
     backup: Option<PathBuf>,
@@ -74,15 +74,15 @@ impl Folder {
     }
 
     fn is_own(&self, manifest: &Manifest, name: &str) -> bool {
-        matches!(manifest.standing(name, self.command), Standing::Unchanged | Standing::Unverified)
+        matches!(manifest.ownership(name, self.command), Ownership::Unchanged | Ownership::Unverified)
     }
 
     fn check_replaceable(&self, manifest: &Manifest, name: &str) -> Result<()> {
         let path = self.path.join(name);
-        let objection = match manifest.standing(name, self.command) {
-            Standing::Edited => "has been changed since tilesim wrote it".into(),
-            Standing::Of(other) => format!("is from `tilesim {other}`, and `{}` does not replace it", self.command),
-            Standing::Foreign if path.exists() => "exists and tilesim did not write it".into(),
+        let objection = match manifest.ownership(name, self.command) {
+            Ownership::Edited => "has been changed since tilesim wrote it".into(),
+            Ownership::Of(other) => format!("is from `tilesim {other}`, and `{}` does not replace it", self.command),
+            Ownership::Foreign if path.exists() => "exists and tilesim did not write it".into(),
             _ => return Ok(()),
         };
         Err(mistake!("{} {objection}; move it, or name another --out", path.display()))
@@ -90,7 +90,7 @@ impl Folder {
 
     /// Copies the files that may hold a user's edits to a new folder, and returns that.
     fn back_up_unverified(&self, manifest: &Manifest) -> io::Result<Option<PathBuf>> {
-        let is_unverified = |name: &&str| manifest.standing(name, self.command) == Standing::Unverified;
+        let is_unverified = |name: &&str| manifest.ownership(name, self.command) == Ownership::Unverified;
         let names: Vec<&str> = manifest.names().filter(is_unverified).collect();
         if names.is_empty() {
             return Ok(None);

@@ -2,35 +2,35 @@
 
 use super::numbers::{count, percent, rounded, times};
 use crate::lab::Student;
-use crate::sweep::{Measured, Objective, Results, Row, Status};
+use crate::sweep::{Measured, Objective, Status, SweepResults, SweepRow};
 
 /// A question's number, what it asks for, and the answer.
-pub type Answer = (&'static str, &'static str, String);
+pub type LabAnswer = (&'static str, &'static str, String);
 
 /// The rows of one sweep, by the values of its axes.
-struct Sheet<'a>(&'a [Row<'a>]);
+struct LabRows<'a>(&'a [SweepRow<'a>]);
 
 /// Those that the sweep named `sweep` answers.
-pub fn answers(sweep: &str, student: &Student, results: &Results) -> Vec<Answer> {
-    let sheet = Sheet(&results.rows);
+pub fn answers(sweep: &str, student: &Student, results: &SweepResults) -> Vec<LabAnswer> {
+    let rows = LabRows(&results.rows);
     match sweep {
-        "1-sizes" => sheet.sizes(student),
-        "1-ways" => sheet.ways(),
-        "2-scaling" => sheet.scaling(),
-        "2-queues" => vec![("2.5", "best number of GPEs with slow queues", sheet.fastest(&["100"]).cells[1].into())],
-        "2-tiles" => vec![("2.6", "best number of GPEs in a tile", sheet.fastest(&[]).cells[0].into())],
-        "3-samplers" => sheet.samplers(),
+        "1-sizes" => rows.sizes(student),
+        "1-ways" => rows.ways(),
+        "2-scaling" => rows.scaling(),
+        "2-queues" => vec![("2.5", "best number of GPEs with slow queues", rows.fastest(&["100"]).cells[1].into())],
+        "2-tiles" => vec![("2.6", "best number of GPEs in a tile", rows.fastest(&[]).cells[0].into())],
+        "3-samplers" => rows.samplers(),
         "3-orders" => vec![
-            ("3.5", "accuracy of afps:m=8, shuffled", sheet.accuracy(&["afps:m=8", "shuffled"])),
-            ("3.5", "accuracy of npdu:k=4, shuffled", sheet.accuracy(&["npdu:k=4", "shuffled"])),
+            ("3.5", "accuracy of afps:m=8, shuffled", rows.accuracy(&["afps:m=8", "shuffled"])),
+            ("3.5", "accuracy of npdu:k=4, shuffled", rows.accuracy(&["npdu:k=4", "shuffled"])),
         ],
-        "4-fps" => sheet.chips(),
-        _ => vec![("4.5", "fastest chip for pruned-fps within the budget", chip(sheet.fastest(&[])))],
+        "4-fps" => rows.chips(),
+        _ => vec![("4.5", "fastest chip for pruned-fps within the budget", chip(rows.fastest(&[])))],
     }
 }
 
-impl Sheet<'_> {
-    fn sizes(&self, student: &Student) -> Vec<Answer> {
+impl LabRows<'_> {
+    fn sizes(&self, student: &Student) -> Vec<LabAnswer> {
         let compulsory = self.misses(&["128KiB"]);
         let knee = self.0.iter().find(|row| self.misses(&row.cells) == compulsory).unwrap_or(&self.0[0]);
         vec![
@@ -46,7 +46,7 @@ impl Sheet<'_> {
         ]
     }
 
-    fn ways(&self) -> Vec<Answer> {
+    fn ways(&self) -> Vec<LabAnswer> {
         let conflicts = |points| (self.misses(&[points, "4"]) - self.misses(&[points, "64"])).to_string();
         vec![
             ("1.5", "misses with 2,048 points and 64 ways", count(self.misses(&["2048", "64"]))),
@@ -55,7 +55,7 @@ impl Sheet<'_> {
         ]
     }
 
-    fn scaling(&self) -> Vec<Answer> {
+    fn scaling(&self) -> Vec<LabAnswer> {
         let speedup = |sampler, gpes| times(self.cycles(&[sampler, "1"]) / self.cycles(&[sampler, gpes]));
         vec![
             ("2.1", "speedup of fps on 16 GPEs over 1", speedup("fps", "16")),
@@ -66,7 +66,7 @@ impl Sheet<'_> {
         ]
     }
 
-    fn samplers(&self) -> Vec<Answer> {
+    fn samplers(&self) -> Vec<LabAnswer> {
         let sampling = |sampler| self.at(&[sampler]).cost.sampling_cycles;
         let blind = &self.at(&["npdu:k=4"]).cost;
         vec![
@@ -87,7 +87,7 @@ impl Sheet<'_> {
         ]
     }
 
-    fn chips(&self) -> Vec<Answer> {
+    fn chips(&self) -> Vec<LabAnswer> {
         let fastest_of_all = least(self.0.iter(), Objective::Latency);
         vec![
             ("4.1", "chips within the budget", count(self.allowed(&[]).count())),
@@ -115,20 +115,20 @@ impl Sheet<'_> {
     }
 
     /// The rows that start with `cells` and meet the constraints.
-    fn allowed(&self, cells: &[&str]) -> impl Iterator<Item = &Row<'_>> {
+    fn allowed(&self, cells: &[&str]) -> impl Iterator<Item = &SweepRow<'_>> {
         self.0.iter().filter(move |row| row.cells.starts_with(cells) && row.status == Status::Ok)
     }
 
-    fn fastest(&self, cells: &[&str]) -> &Row<'_> {
+    fn fastest(&self, cells: &[&str]) -> &SweepRow<'_> {
         least(self.allowed(cells), Objective::Latency)
     }
 }
 
-fn least<'a>(rows: impl Iterator<Item = &'a Row<'a>>, objective: Objective) -> &'a Row<'a> {
+fn least<'a>(rows: impl Iterator<Item = &'a SweepRow<'a>>, objective: Objective) -> &'a SweepRow<'a> {
     rows.min_by(|a, b| a.penalty(objective).total_cmp(&b.penalty(objective))).expect("a lab's budget leaves some chips")
 }
 
-fn chip(row: &Row) -> String {
+fn chip(row: &SweepRow) -> String {
     let cycles = row.measured.as_ref().map_or(0, |measured| measured.cost.worst_cycles);
     let ([tiles, gpes, bank], area) = ([0, 1, 2].map(|axis| row.cells[axis]), rounded(row.penalty(Objective::Area)));
     format!("{tiles} x {gpes} GPEs with {bank} banks: {} cycles, {area} mm2", count(cycles))

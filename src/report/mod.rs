@@ -22,7 +22,7 @@ pub use exec::executed;
 pub use explain::{Setting, Subject, explanation_page};
 pub use file_names::{is_explanation_file, is_paper_file, is_sweep_file};
 pub use folder::Folder;
-pub use labs::{Answer, answers};
+pub use labs::{LabAnswer, answers};
 pub use numbers::counted;
 pub use paper::{paper_page, paper_summary};
 pub use profile::profile;

@@ -6,7 +6,7 @@ use crate::study::{Coverage, Profile};
 
 /// How much of FPS's gain in coverage over the better of `stride` and `random` a sampler keeps.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Verdict {
+enum CoverageVerdict {
     DoesNotSuit,
     PartlySuits,
     Suits,
@@ -59,8 +59,8 @@ pub fn profile(Profile { input, bounds, origin, labels, inspection, coverage, mo
 
 fn advice(stored: &Coverage, morton: Option<&Coverage>) -> String {
     let radii = |coverage: &Coverage| [coverage.afps, coverage.npdu];
-    let verdicts = |coverage: &Coverage| radii(coverage).map(|radius| Verdict::of(radius, coverage));
-    let [afps, npdu] = verdicts(stored).map(Verdict::words);
+    let verdicts = |coverage: &Coverage| radii(coverage).map(|radius| CoverageVerdict::of(radius, coverage));
+    let [afps, npdu] = verdicts(stored).map(CoverageVerdict::words);
     let mut advice = format!("This order {afps} AFPS, and {npdu} NPDU.");
     let gains = |&i: &usize| {
         morton.is_some_and(|morton| verdicts(morton)[i] > verdicts(stored)[i] && radii(morton)[i] < radii(stored)[i])
@@ -72,7 +72,7 @@ fn advice(stored: &Coverage, morton: Option<&Coverage>) -> String {
     advice
 }
 
-impl Verdict {
+impl CoverageVerdict {
     fn of(radius: f32, &Coverage { fps, stride, random, .. }: &Coverage) -> Self {
         let baseline = stride.min(random);
         let keeps = |share: f32| radius <= baseline - share * (baseline - fps).max(0.0);

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::options::PointOptions;
-use super::store::{Key, Outcome};
+use super::store::{TaskKey, TaskResult};
 use crate::Result;
 use crate::error::require;
 use crate::machine::Config;
@@ -13,7 +13,7 @@ use crate::machine::Config;
 #[derive(Clone)]
 pub struct Chip {
     /// Of every resolved key.
-    pub(super) key: Key,
+    pub(super) key: TaskKey,
     pub(super) gpes: usize,
     pub(super) interpolated_levels: Vec<&'static str>,
     pub(super) clock_mhz: usize,
@@ -21,7 +21,7 @@ pub struct Chip {
 
 impl Chip {
     /// That of each of `points`, or why it cannot exist. Each distinct one is resolved once.
-    pub(super) fn of_each(points: &[PointOptions]) -> Vec<Outcome<Self>> {
+    pub(super) fn of_each(points: &[PointOptions]) -> Vec<TaskResult<Self>> {
         let distinct: HashSet<_> = points.iter().map(|options| (&options.hw, &options.changes)).collect();
         let resolve = |(hw, changes): (&String, &Vec<String>)| {
             let config = Config::load(hw, changes).map_err(|error| error.to_string().replace("--set ", ""))?;
@@ -49,6 +49,6 @@ impl Chip {
 }
 
 /// A machine holds only the name of its DRAM standard, whose file may change.
-fn key_of(config: &Config) -> Key {
-    Key::of(&(config, config.memory.dram()))
+fn key_of(config: &Config) -> TaskKey {
+    TaskKey::of(&(config, config.memory.dram()))
 }

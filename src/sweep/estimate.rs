@@ -7,9 +7,9 @@ use crossbeam::queue::SegQueue;
 use rayon::prelude::*;
 
 use super::forecast::Forecast;
-use super::store::Key;
+use super::store::TaskKey;
 use super::work::Backlog;
-use super::{Plan, Store, WorkKind};
+use super::{ResultStore, SweepPlan, WorkKind};
 use crate::Result;
 use crate::files::scratch_folder;
 use crate::kernels::Registry;
@@ -23,9 +23,9 @@ const MOST_TRIAL_SAMPLES: usize = 1024;
 /// A program or a trace cannot be made smaller, so its trial is cut short.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
-impl Plan {
+impl SweepPlan {
     /// The time on the threads in use, and whether that is only a lower bound.
-    pub fn estimate(&self, backlog: &Backlog, store: &Store, registry: &Registry) -> Result<(Duration, bool)> {
+    pub fn estimate(&self, backlog: &Backlog, store: &ResultStore, registry: &Registry) -> Result<(Duration, bool)> {
         let Backlog { simulations, scorings } = backlog;
         // Keys are hashes, so the first few are a fair sample.
         let trials = &simulations[..simulations.len().min(TRIALS)];
@@ -40,7 +40,13 @@ impl Plan {
     }
 
     /// Runs `trials` for a while. Nothing can stop a simulation, so those that are still going end with the process.
-    fn watch_trials(&self, trials: &[Key], all: usize, store: &Store, registry: &Registry) -> Result<(Duration, bool)> {
+    fn watch_trials(
+        &self,
+        trials: &[TaskKey],
+        all: usize,
+        store: &ResultStore,
+        registry: &Registry,
+    ) -> Result<(Duration, bool)> {
         let (scratch, mut loader, jobs) = (scratch_folder()?, Loader::new(registry), SegQueue::new());
         for &key in trials {
             let private = PrivateFolder { path: scratch.path().join(key.to_string()), hidden: store.own_folders() };
@@ -59,7 +65,7 @@ impl Plan {
     }
 
     /// Times a sampler on ever more of its cloud, and carries on in a straight line from the last two sizes.
-    fn seconds_of(&self, simulation: Key, registry: &Registry) -> Result<f64> {
+    fn seconds_of(&self, simulation: TaskKey, registry: &Registry) -> Result<f64> {
         let (point, frame) = self.simulations[&simulation];
         let (options, mut job) = (&self.points[point].options, self.job(&self.points[point], frame));
         let all = options.points.or(frame.map(|frame| self.frames[frame].size)).expect("a sampler has a frame");

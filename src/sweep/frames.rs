@@ -13,7 +13,7 @@ use crate::files::Manifest;
 use crate::{Error, Result};
 
 /// A cloud that has been read once and then dropped, since a folder of them need not fit in memory.
-pub struct Frame {
+pub struct CloudFrame {
     pub source: Source,
     pub size: usize,
     /// Of its points, so that it follows the contents and not the name or the date.
@@ -46,7 +46,7 @@ pub fn sources(sweep: &Sweep, name: &str) -> Result<Vec<Source>> {
     Ok((0..count).map(|number| file(paths[number * paths.len() / count].clone())).collect())
 }
 
-impl Frame {
+impl CloudFrame {
     /// Of several that cannot be read, the error names the first.
     pub fn read_all(sources: Vec<Source>, step: impl Fn() + Sync) -> Result<Vec<Self>> {
         let read = |source: Source| {

@@ -25,12 +25,12 @@ struct Dimension {
     ends: Vec<f64>,
 }
 
-pub struct Grid<'a> {
+pub struct PointGrid<'a> {
     sweep: &'a Sweep,
     dimensions: Vec<Dimension>,
 }
 
-impl<'a> Grid<'a> {
+impl<'a> PointGrid<'a> {
     /// Refuses a value that is wrong whatever the other keys are.
     pub fn new(sweep: &'a Sweep, registry: &Registry) -> Result<Self> {
         let mut grid = Self { sweep, dimensions: Vec::new() };

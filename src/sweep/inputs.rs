@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::chip::Chip;
 use super::options::PointOptions;
-use super::store::Key;
+use super::store::TaskKey;
 use super::{Sweep, WorkKind};
 use crate::error::require;
 use crate::process::Executable;
@@ -64,7 +64,7 @@ impl InputFiles {
     }
 
     /// A key of all that a point's run depends on, but for its machine and the files that its program opens.
-    pub fn work(&self, sweep: &Sweep, options: &PointOptions, chip: &Chip) -> Result<Key> {
+    pub fn work(&self, sweep: &Sweep, options: &PointOptions, chip: &Chip) -> Result<TaskKey> {
         let (traces, gpes) = (options.traces.len(), chip.gpes);
         require!(traces <= gpes, "{traces} traces need a GPE each, and the machine has {gpes}");
         // A program is told its file's name.
@@ -73,7 +73,7 @@ impl InputFiles {
             .map(|name| (Path::new(name).file_name().map(|name| name.to_str()), self.0[name].1))
             .collect();
         let settings = &sweep.settings;
-        Ok(Key::of(&(files, &options.args, &options.env, &settings.dir, settings.limits(), settings.radix)))
+        Ok(TaskKey::of(&(files, &options.args, &options.env, &settings.dir, settings.limits(), settings.radix)))
     }
 
     pub fn check_unchanged(&self, options: &PointOptions) -> Result<()> {

@@ -6,7 +6,7 @@ use crate::study::accuracy::{Noise, STANDARD_ERRORS, TestSize};
 pub struct Loss {
     /// From -1 to 1.
     pub value: f64,
-    /// One test cloud says nothing of how the next would differ.
+    /// Nothing if there is only one test cloud, which gives no measure of the noise.
     noise: Option<Noise>,
     test: TestSize,
     seeds: usize,

@@ -1,4 +1,4 @@
-//! What a sweep tries to make small, and the points that nothing beats in all of it.
+//! A sweep's objectives, and the Pareto front: the points that no other beats in all of them.
 
 /// A quantity to trade against others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

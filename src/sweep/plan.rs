@@ -6,12 +6,12 @@ use std::{ops::Range, path::PathBuf};
 use rayon::prelude::*;
 
 use super::chip::Chip;
-use super::frames::{self, Frame};
-use super::grid::{Choice, Grid};
+use super::frames::{self, CloudFrame};
+use super::grid::{Choice, PointGrid};
 use super::inputs::InputFiles;
 use super::options::PointOptions;
 use super::programs::CheckedReads;
-use super::store::{Key, Outcome};
+use super::store::{TaskKey, TaskResult};
 use super::{Sweep, WorkKind};
 use crate::cloud::Order;
 use crate::document::whole;
@@ -26,27 +26,27 @@ use crate::{Progress, Result, Spec};
 const MOST_SIMULATIONS: usize = 2_000_000;
 
 /// Everything that a sweep has to do. Making it reads every input, and writes nothing.
-pub struct Plan {
+pub struct SweepPlan {
     pub sweep: Sweep,
     /// Of the whole grid, which may be more than were drawn.
     pub grid_size: f64,
-    pub(super) points: Vec<Point>,
-    pub(super) frames: Vec<Frame>,
+    pub(super) points: Vec<DesignPoint>,
+    pub(super) frames: Vec<CloudFrame>,
     machine_files: Vec<PathBuf>,
     pub(super) judge: Option<Judge>,
     pub(super) files: InputFiles,
     pub(super) checked_reads: CheckedReads,
     /// Each with the number of a point that needs it, and for a sampler that of its frame.
-    pub(super) simulations: BTreeMap<Key, (usize, Option<usize>)>,
-    pub(super) scorings: BTreeMap<Key, Scoring>,
+    pub(super) simulations: BTreeMap<TaskKey, (usize, Option<usize>)>,
+    pub(super) scorings: BTreeMap<TaskKey, Scoring>,
 }
 
-pub struct Point {
+pub struct DesignPoint {
     pub choice: Choice,
     pub options: PointOptions,
     /// Empty for a program or traces.
     pub frames: Range<usize>,
-    pub design: Outcome<Design>,
+    pub design: TaskResult<Design>,
 }
 
 /// A point that can exist, as far as can be told without running it.
@@ -55,9 +55,9 @@ pub struct Design {
     /// For a sampler.
     pub stage: Option<Stage>,
     /// Of the build, the machine and the work, but not of the cloud.
-    key: Key,
+    key: TaskKey,
     /// Of its score and of exact FPS's, or why it has none.
-    pub scores: Outcome<[Key; 2]>,
+    pub scores: TaskResult<[TaskKey; 2]>,
 }
 
 /// One score to find.
@@ -67,9 +67,9 @@ pub struct Scoring {
     pub order: Order,
 }
 
-impl Plan {
+impl SweepPlan {
     pub fn new(sweep: Sweep, registry: &Registry, progress: &dyn Progress) -> Result<Self> {
-        let grid = Grid::new(&sweep, registry)?;
+        let grid = PointGrid::new(&sweep, registry)?;
         let choices = grid.choices()?;
         let files_of = |hw: &str| Ok(Config::load(&sweep.file_or_name(hw), &[""; 0])?.files().to_vec());
         let machine_files = sweep.knob("hw").map(|hw| sweep.knobs[hw].entry.each(files_of)).transpose()?;
@@ -96,8 +96,8 @@ impl Plan {
         };
         let options: Vec<PointOptions> = choices.iter().map(options).collect::<Result<_>>()?;
         let files = InputFiles::read(&sweep, &options)?;
-        let (chips, build) = (Chip::of_each(&options), Key::of_build()?);
-        let point = |(choice, options, chip): (Choice, PointOptions, Outcome<Chip>)| {
+        let (chips, build) = (Chip::of_each(&options), TaskKey::of_build()?);
+        let point = |(choice, options, chip): (Choice, PointOptions, TaskResult<Chip>)| {
             let range = clouds.get(&options.cloud).cloned().unwrap_or_default();
             let design = |chip: Chip| {
                 let (gpes, all) = (options.gpes.unwrap_or(chip.gpes), chip.gpes);
@@ -106,13 +106,13 @@ impl Plan {
                     WorkKind::Sampler => sampling_work(&options, &frames[range.clone()], registry)?,
                     _ => (None, files.work(&sweep, &options, &chip)?),
                 };
-                let key = Key::of(&(build, chip.key, gpes, work, sweep.settings.no_check));
+                let key = TaskKey::of(&(build, chip.key, gpes, work, sweep.settings.no_check));
                 Ok(Design { chip, stage, key, scores: Err("the sweep names no model".into()) })
             };
             let design = chip.and_then(|chip| design(chip).map_err(|error| error.to_string()));
-            Point { choice, options, frames: range, design }
+            DesignPoint { choice, options, frames: range, design }
         };
-        let points: Vec<Point> = (choices, options, chips).into_par_iter().map(point).collect();
+        let points: Vec<DesignPoint> = (choices, options, chips).into_par_iter().map(point).collect();
         if let (Err(reason), true) = (&points[0].design, points.iter().all(|point| point.design.is_err())) {
             return Err(mistake!("{}: no point can exist. The first: {reason}", sweep.path.display()));
         }
@@ -157,8 +157,8 @@ impl Plan {
     }
 
     /// A sampler needs one for each frame, a program or traces one, and a point that cannot exist none.
-    pub(super) fn simulations_of(&self, point: &Point) -> Vec<(Key, Option<usize>)> {
-        let on_frame = |key: Key, frame: usize| (Key::of(&(key, self.frames[frame].fingerprint)), Some(frame));
+    pub(super) fn simulations_of(&self, point: &DesignPoint) -> Vec<(TaskKey, Option<usize>)> {
+        let on_frame = |key: TaskKey, frame: usize| (TaskKey::of(&(key, self.frames[frame].fingerprint)), Some(frame));
         match &point.design {
             Err(_) => Vec::new(),
             Ok(design) if point.frames.is_empty() => vec![(design.key, None)],
@@ -175,10 +175,11 @@ impl Plan {
     }
 
     /// A score does not depend on the machine or on the timed cloud, so most points share theirs.
-    fn list_scorings(&mut self, registry: &Registry, build: Key) -> Result<()> {
+    fn list_scorings(&mut self, registry: &Registry, build: TaskKey) -> Result<()> {
         let Some(judge) = &self.judge else { return Ok(()) };
-        let (test, fps) = (Key::of(&(build, judge.fingerprint(), self.sweep.settings.seeds)), registry.sampler("fps")?);
-        for Point { options, frames, design, .. } in &mut self.points {
+        let (test, fps) =
+            (TaskKey::of(&(build, judge.fingerprint(), self.sweep.settings.seeds)), registry.sampler("fps")?);
+        for DesignPoint { options, frames, design, .. } in &mut self.points {
             let Ok(Design { stage: Some(own), scores, .. }) = design else { continue };
             let points = options.points.unwrap_or(largest(&self.frames[frames.clone()]));
             *scores = if own.grouper.is_none() {
@@ -186,7 +187,7 @@ impl Plan {
             } else {
                 Ok([own.sampler.clone(), fps.clone()].map(|sampler| {
                     let stage = Stage { sampler, seed: None, group_mode: None, ..own.clone() };
-                    let key = Key::of(&(test, describe(&stage), points, options.order.to_string()));
+                    let key = TaskKey::of(&(test, describe(&stage), points, options.order.to_string()));
                     self.scorings.entry(key).or_insert_with(|| Scoring { stage, points, order: options.order.clone() });
                     key
                 }))
@@ -197,13 +198,17 @@ impl Plan {
 }
 
 /// A sampler's stage, and a key of its work on any cloud.
-fn sampling_work(options: &PointOptions, frames: &[Frame], registry: &Registry) -> Result<(Option<Stage>, Key)> {
+fn sampling_work(
+    options: &PointOptions,
+    frames: &[CloudFrame],
+    registry: &Registry,
+) -> Result<(Option<Stage>, TaskKey)> {
     let stage = options.sampling().stage(registry)?;
     let fewest = frames.iter().map(|frame| frame.size).min().unwrap_or(0);
     let points = options.points.unwrap_or(fewest);
     require!((1..=fewest).contains(&points), "cannot thin to {points} points: the cloud has {fewest}");
     require!((1..=points).contains(&stage.samples), "cannot pick {} of {points} points", stage.samples);
-    let key = Key::of(&(describe(&stage), options.points, options.order.to_string()));
+    let key = TaskKey::of(&(describe(&stage), options.points, options.order.to_string()));
     Ok((Some(stage), key))
 }
 
@@ -221,7 +226,7 @@ fn describe(Stage { sampler, grouper, samples, seed, deeper, group_mode }: &Stag
 }
 
 /// The frames of all clouds that were chosen, and which of them each name stands for.
-type Clouds = (Vec<Frame>, HashMap<String, Range<usize>>);
+type Clouds = (Vec<CloudFrame>, HashMap<String, Range<usize>>);
 
 fn read_clouds(sweep: &Sweep, choices: &[Choice], progress: &dyn Progress) -> Result<Clouds> {
     if sweep.kind != WorkKind::Sampler {
@@ -246,14 +251,14 @@ fn read_clouds(sweep: &Sweep, choices: &[Choice], progress: &dyn Progress) -> Re
         );
     }
     let tally = Tally::new(progress, "reading clouds", sources.len());
-    Ok((Frame::read_all(sources, || tally.step())?, clouds))
+    Ok((CloudFrame::read_all(sources, || tally.step())?, clouds))
 }
 
-fn largest(frames: &[Frame]) -> usize {
+fn largest(frames: &[CloudFrame]) -> usize {
     frames.iter().map(|frame| frame.size).max().unwrap_or(0)
 }
 
-fn open_judge(sweep: &Sweep, frames: &[Frame], progress: &dyn Progress) -> Result<Judge> {
+fn open_judge(sweep: &Sweep, frames: &[CloudFrame], progress: &dyn Progress) -> Result<Judge> {
     let points = match sweep.knob("points").map(|knob| &sweep.knobs[knob].entry.values) {
         Some(sizes) => sizes.iter().map(|size| whole(size).unwrap_or(largest(frames))).max(),
         None => sweep.knob("cloud").map(|_| largest(frames)),

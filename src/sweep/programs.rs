@@ -9,8 +9,8 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::store::{Key, PROGRAM_OUTPUT, Stored};
-use super::{Cost, Store};
+use super::store::{PROGRAM_OUTPUT, Stored, TaskKey};
+use super::{Cost, ResultStore};
 use crate::process::{FileRead, PrivateFolder};
 use crate::study::Run;
 use crate::{Error, Result};
@@ -36,7 +36,7 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(store: &Store) -> Result<Self> {
+    pub fn new(store: &ResultStore) -> Result<Self> {
         let outputs = store.folder.join(PROGRAM_OUTPUT);
         let made = fs::create_dir_all(&outputs)
             .and_then(|()| tempfile::Builder::new().prefix("running-").tempdir_in(&outputs));
@@ -48,7 +48,7 @@ impl Workspace {
     }
 
     /// Keeps the output of the simulation `key`, and returns what to store for it.
-    pub fn finish(self, key: Key, result: Result<Run>) -> Result<Stored<Cost>> {
+    pub fn finish(self, key: TaskKey, result: Result<Run>) -> Result<Stored<Cost>> {
         let Some(reads) = self.private.reads() else {
             // The program never started, or the disk is full. Only the first is the point's own fault.
             return match result {
@@ -71,7 +71,7 @@ impl Workspace {
         };
 
         // Runs with the same name write the same, so a folder that exists stays, with any edits in it.
-        let name = Key::of(&(key, &reads)).to_string();
+        let name = TaskKey::of(&(key, &reads)).to_string();
         let place = self.temporary.path().with_file_name(&name);
         match fs::rename(&self.private.path, &place) {
             Err(cause) if !place.is_dir() => return Err(Error::writing(&place, cause)),
@@ -87,7 +87,7 @@ impl Workspace {
 pub struct CheckedReads(Mutex<HashMap<FileRead, bool>>);
 
 impl CheckedReads {
-    pub fn are_current(&self, program: &ProgramRecord, folders: &[PathBuf], store: &Store) -> bool {
+    pub fn are_current(&self, program: &ProgramRecord, folders: &[PathBuf], store: &ResultStore) -> bool {
         let mut checked = self.0.lock().expect("no check panics");
         let check = |read: &FileRead| read.is_current(folders, &store.own_folders());
         program.reads.iter().all(|read| *checked.entry(read.clone()).or_insert_with_key(check))

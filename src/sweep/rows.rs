@@ -8,22 +8,22 @@ use rayon::prelude::*;
 use super::chip::Chip;
 use super::cost::Accuracy;
 use super::options::PointOptions;
-use super::plan::{Design, Point};
-use super::store::{Outcome, Stored};
-use super::{Cost, Loss, Objective, Plan, ProgramRecord, Store, Sweep, WorkKind, Workload, pareto};
+use super::plan::{Design, DesignPoint};
+use super::store::{Stored, TaskResult};
+use super::{Cost, Loss, Objective, ProgramRecord, ResultStore, Sweep, SweepPlan, WorkKind, Workload, pareto};
 use crate::cloud::{Order, Source};
 use crate::machine::Config;
 use crate::study::Job;
 
-pub struct Results<'a> {
+pub struct SweepResults<'a> {
     pub sweep: &'a Sweep,
     pub grid_size: f64,
     /// The model's name, where there are scores.
     pub model: Option<&'a str>,
-    pub rows: Vec<Row<'a>>,
+    pub rows: Vec<SweepRow<'a>>,
 }
 
-pub struct Row<'a> {
+pub struct SweepRow<'a> {
     /// Its value on each axis, as the file writes it. Empty for a parameter that does not apply.
     pub cells: Vec<&'a str>,
     pub options: &'a PointOptions,
@@ -71,9 +71,9 @@ pub enum Status {
     Failed,
 }
 
-impl Plan {
+impl SweepPlan {
     /// Nothing while the store lacks a task.
-    pub fn results(&self, store: &Store) -> Option<Results<'_>> {
+    pub fn results(&self, store: &ResultStore) -> Option<SweepResults<'_>> {
         let scores = self.scorings.keys().map(|&key| Some((key, store.get::<Accuracy>(key)?.outcome)));
         let scores: HashMap<_, _> = scores.collect::<Option<_>>()?;
         let accuracy = |design: &Design| {
@@ -83,27 +83,27 @@ impl Plan {
             Ok((own, loss))
         };
         let rows = self.points.par_iter().map(|point| self.row(point, store, &accuracy));
-        let mut rows: Vec<Row> = rows.collect::<Option<_>>()?;
+        let mut rows: Vec<SweepRow> = rows.collect::<Option<_>>()?;
         mark_fronts(&mut rows, &self.sweep.settings.objectives);
         let model = self.judge.as_ref().map(|judge| judge.name());
-        Some(Results { sweep: &self.sweep, grid_size: self.grid_size, model, rows })
+        Some(SweepResults { sweep: &self.sweep, grid_size: self.grid_size, model, rows })
     }
 
     fn row<'a>(
         &'a self,
-        point @ Point { choice, options, frames, design }: &'a Point,
-        store: &Store,
-        accuracy: &dyn Fn(&Design) -> Outcome<(Accuracy, Loss)>,
-    ) -> Option<Row<'a>> {
+        point @ DesignPoint { choice, options, frames, design }: &'a DesignPoint,
+        store: &ResultStore,
+        accuracy: &dyn Fn(&Design) -> TaskResult<(Accuracy, Loss)>,
+    ) -> Option<SweepRow<'a>> {
         let stored = self.simulations_of(point).into_iter().map(|(key, _)| self.finished(key, store));
         let mut stored: Vec<Stored<Cost>> = stored.collect::<Option<_>>()?;
         let program = stored.first_mut().and_then(|stored| stored.program.take());
-        let costs: Outcome<Vec<Cost>> = stored.into_iter().map(|stored| stored.outcome).collect();
+        let costs: TaskResult<Vec<Cost>> = stored.into_iter().map(|stored| stored.outcome).collect();
         let slowest = costs.iter().flatten().zip(frames.clone()).max_by_key(|(cost, _)| cost.worst_cycles);
         let number = slowest.map(|(_, frame)| frame).or(frames.clone().next());
         let frame = number.map(|number| &self.frames[number]);
         let axes = self.sweep.knobs.iter().zip(choice).filter(|(knob, _)| knob.is_axis);
-        let mut row = Row {
+        let mut row = SweepRow {
             cells: axes.map(|(knob, value)| value.map_or("", |value| &knob.entry.values[value])).collect(),
             options,
             job: self.job(point, number),
@@ -132,7 +132,7 @@ impl Plan {
     }
 }
 
-impl<'a> Row<'a> {
+impl<'a> SweepRow<'a> {
     /// Latency is the mean over the frames.
     pub fn value(&self, objective: Objective) -> Option<f64> {
         let Measured { chip, cost, accuracy, .. } = self.measured.as_ref()?;
@@ -158,7 +158,7 @@ impl<'a> Row<'a> {
         design: &'a Design,
         workload: Workload<'a>,
         cost: Cost,
-        accuracy: Outcome<(Accuracy, Loss)>,
+        accuracy: TaskResult<(Accuracy, Loss)>,
     ) {
         let loss = accuracy.as_ref().ok().map(|(_, loss)| loss);
         let doubt = loss.zip(settings.max_accuracy_loss).and_then(|(loss, most)| loss.doubt(most));
@@ -208,15 +208,15 @@ impl<'a> Row<'a> {
     }
 }
 
-impl<'a> Results<'a> {
+impl<'a> SweepResults<'a> {
     /// The rows that were measured, for each workload in the file's order.
-    pub fn by_workload(&self) -> IndexMap<&Workload<'a>, Vec<&Row<'a>>> {
+    pub fn by_workload(&self) -> IndexMap<&Workload<'a>, Vec<&SweepRow<'a>>> {
         let rows_of = |numbers: Vec<usize>| numbers.into_iter().map(|number| &self.rows[number]).collect();
         group_by_workload(&self.rows).into_iter().map(|(workload, numbers)| (workload, rows_of(numbers))).collect()
     }
 }
 
-fn group_by_workload<'r, 'a>(rows: &'r [Row<'a>]) -> IndexMap<&'r Workload<'a>, Vec<usize>> {
+fn group_by_workload<'r, 'a>(rows: &'r [SweepRow<'a>]) -> IndexMap<&'r Workload<'a>, Vec<usize>> {
     let mut groups: IndexMap<_, Vec<usize>> = IndexMap::new();
     for (number, measured) in rows.iter().enumerate().filter_map(|(number, row)| Some((number, row.measured.as_ref()?)))
     {
@@ -226,7 +226,7 @@ fn group_by_workload<'r, 'a>(rows: &'r [Row<'a>]) -> IndexMap<&'r Workload<'a>, 
 }
 
 /// Each workload has a front of its own: a design cannot win by being given less to do.
-fn mark_fronts(rows: &mut [Row], objectives: &[Objective]) {
+fn mark_fronts(rows: &mut [SweepRow], objectives: &[Objective]) {
     for mut rivals in group_by_workload(rows).into_values().collect::<Vec<_>>() {
         rivals.retain(|&number| rows[number].status == Status::Ok);
         let penalties = |&number: &usize| objectives.iter().map(|&objective| rows[number].penalty(objective)).collect();

@@ -1,18 +1,18 @@
 //! One simulation of a sweep: its job, its run, and its stored result.
 
-use super::plan::Point;
+use super::plan::DesignPoint;
 use super::programs::{Workspace, in_sweep_terms};
-use super::store::{Key, Stored};
-use super::{Cost, Plan, Store, WorkKind};
+use super::store::{Stored, TaskKey};
+use super::{Cost, ResultStore, SweepPlan, WorkKind};
 use crate::cloud::Source;
 use crate::error::require;
 use crate::process::{self, PrivateFolder};
 use crate::study::{Job, LoadedJob, Loader, ProgramJob, SamplingJob, TraceJob, Work};
 use crate::{Progress, Result};
 
-impl Plan {
+impl SweepPlan {
     /// Its paths start from the current folder. Only a sampler has a `frame`.
-    pub(super) fn job(&self, Point { options, .. }: &Point, frame: Option<usize>) -> Job {
+    pub(super) fn job(&self, DesignPoint { options, .. }: &DesignPoint, frame: Option<usize>) -> Job {
         let sweep = &self.sweep;
         let work = match frame.map(|frame| &self.frames[frame].source) {
             Some(Source::File { path, floats_per_point }) => Work::Sampling(SamplingJob {
@@ -48,7 +48,7 @@ impl Plan {
     }
 
     /// The stored result of the simulation `key`, unless a file that its program read has changed since.
-    pub(super) fn finished(&self, key: Key, store: &Store) -> Option<Stored<Cost>> {
+    pub(super) fn finished(&self, key: TaskKey, store: &ResultStore) -> Option<Stored<Cost>> {
         let is_current = |stored: &Stored<Cost>| {
             stored.program.iter().all(|program| self.checked_reads.are_current(program, &self.sweep.folders(), store))
         };
@@ -58,9 +58,9 @@ impl Plan {
     /// An error stops the sweep. A job's own failure is part of the result.
     pub(super) fn simulate(
         &self,
-        key: Key,
+        key: TaskKey,
         loader: &mut Loader,
-        store: &Store,
+        store: &ResultStore,
         progress: &dyn Progress,
     ) -> Result<Stored<Cost>> {
         let workspace = (self.sweep.kind == WorkKind::Program).then(|| Workspace::new(store)).transpose()?;
@@ -76,7 +76,7 @@ impl Plan {
     }
 
     /// Refuses inputs other than those that `key` was made from.
-    pub(super) fn load(&self, key: Key, loader: &mut Loader, private: Option<&PrivateFolder>) -> Result<LoadedJob> {
+    pub(super) fn load(&self, key: TaskKey, loader: &mut Loader, private: Option<&PrivateFolder>) -> Result<LoadedJob> {
         let (point, frame) = self.simulations[&key];
         let (point, mut job) = (&self.points[point], self.job(&self.points[point], frame));
         if let Work::Program(program) = &mut job.work {

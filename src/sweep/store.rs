@@ -12,11 +12,11 @@ const VERSION: u32 = 1;
 const FINISHED: &str = "finished";
 pub const PROGRAM_OUTPUT: &str = "program-output";
 
-/// Names a task.
+/// A hash of all that a task's result depends on. A task is a simulation or a score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Key(u64);
+pub struct TaskKey(u64);
 
-impl Key {
+impl TaskKey {
     pub fn of(parts: &impl Serialize) -> Self {
         Self(XxHash64::oneshot(0, &serde_json::to_vec(parts).expect("a key's parts have text for keys")))
     }
@@ -29,26 +29,26 @@ impl Key {
     }
 }
 
-impl std::fmt::Display for Key {
+impl std::fmt::Display for TaskKey {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{:016x}", self.0)
     }
 }
 
 /// A task's result, or the reason that it can have none.
-pub type Outcome<T> = Result<T, String>;
+pub type TaskResult<T> = Result<T, String>;
 
 /// TOML rather than JSON, because its reader gives back every bit of a float.
 #[derive(Serialize, Deserialize)]
 pub struct Stored<T> {
     version: u32,
-    pub outcome: Outcome<T>,
+    pub outcome: TaskResult<T>,
     /// Of a program that started, whether it then failed or not.
     pub program: Option<ProgramRecord>,
 }
 
 impl<T> Stored<T> {
-    pub fn new(outcome: Outcome<T>, program: Option<ProgramRecord>) -> Self {
+    pub fn new(outcome: TaskResult<T>, program: Option<ProgramRecord>) -> Self {
         Self { version: VERSION, outcome, program }
     }
 }
@@ -60,23 +60,23 @@ impl<T> From<Result<T>> for Stored<T> {
 }
 
 /// Any number of processes may share one: each file appears in one step, and is the same whoever writes it.
-pub struct Store {
+pub struct ResultStore {
     pub(super) folder: PathBuf,
 }
 
-impl Store {
+impl ResultStore {
     /// That of the sweeps whose output goes to `folder`.
     pub fn of(folder: &Path) -> Self {
         Self { folder: folder.into() }
     }
 
     /// A file that a power cut left unreadable counts as missing.
-    pub(super) fn get<T: DeserializeOwned>(&self, key: Key) -> Option<Stored<T>> {
+    pub(super) fn get<T: DeserializeOwned>(&self, key: TaskKey) -> Option<Stored<T>> {
         let stored: Stored<T> = toml::from_str(&std::fs::read_to_string(self.path(key)).ok()?).ok()?;
         (stored.version == VERSION).then_some(stored)
     }
 
-    pub(super) fn put<T: Serialize>(&self, key: Key, stored: &Stored<T>) -> Result<()> {
+    pub(super) fn put<T: Serialize>(&self, key: TaskKey, stored: &Stored<T>) -> Result<()> {
         files::write_atomically(&self.path(key), toml::to_string(stored).expect("a result is a table").as_bytes())
     }
 
@@ -86,7 +86,7 @@ impl Store {
     }
 
     /// Spread over 256 folders, since cluster file systems slow down in large ones.
-    fn path(&self, key: Key) -> PathBuf {
+    fn path(&self, key: TaskKey) -> PathBuf {
         self.folder.join(FINISHED).join(format!("{:02x}", key.0 >> 56)).join(format!("{key}.toml"))
     }
 }

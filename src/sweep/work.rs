@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::cost::Accuracy;
 use super::forecast::Forecast;
 use super::plan::Scoring;
-use super::store::Key;
-use super::{Plan, Store};
+use super::store::TaskKey;
+use super::{ResultStore, SweepPlan};
 use crate::error::mistake;
 use crate::kernels::Registry;
 use crate::progress::Tally;
@@ -41,8 +41,8 @@ impl FromStr for Shard {
 
 /// Tasks that are still to do.
 pub struct Backlog {
-    pub simulations: Vec<Key>,
-    pub scorings: Vec<Key>,
+    pub simulations: Vec<TaskKey>,
+    pub scorings: Vec<TaskKey>,
 }
 
 impl Backlog {
@@ -50,30 +50,30 @@ impl Backlog {
         self.simulations.len() + self.scorings.len()
     }
 
-    /// For [`Plan::saved_backlog`].
+    /// For [`SweepPlan::saved_backlog`].
     pub fn save(&self, path: &Path) -> Result<()> {
-        let keys: Vec<&Key> = self.scorings.iter().chain(&self.simulations).collect();
+        let keys: Vec<&TaskKey> = self.scorings.iter().chain(&self.simulations).collect();
         files::write_atomically(path, &serde_json::to_vec(&keys).expect("keys are numbers"))
     }
 }
 
-impl Plan {
+impl SweepPlan {
     /// What is missing of a share of all tasks. So shards that start at different times agree on who does what.
-    pub fn backlog(&self, store: &Store, shard: Shard) -> Backlog {
+    pub fn backlog(&self, store: &ResultStore, shard: Shard) -> Backlog {
         self.missing(self.scorings.keys().chain(self.simulations.keys()).copied(), store, shard)
     }
 
     /// The same for a share of the tasks that were left when the backlog at `path` was saved.
-    pub fn saved_backlog(&self, path: &Path, store: &Store, shard: Shard) -> Result<Backlog> {
-        let read = || Ok(serde_json::from_slice::<Vec<Key>>(&std::fs::read(path)?)?);
+    pub fn saved_backlog(&self, path: &Path, store: &ResultStore, shard: Shard) -> Result<Backlog> {
+        let read = || Ok(serde_json::from_slice::<Vec<TaskKey>>(&std::fs::read(path)?)?);
         Ok(self.missing(read().map_err(|cause| Error::reading(path, cause))?.into_iter(), store, shard))
     }
 
     /// Keys are hashes, so sharing them out in order spreads the slow tasks evenly.
-    fn missing(&self, keys: impl Iterator<Item = Key>, store: &Store, shard: Shard) -> Backlog {
-        let share: Vec<Key> = keys.skip(shard.number - 1).step_by(shard.count).collect();
-        let lacks_cost = |key: &Key| self.simulations.contains_key(key) && self.finished(*key, store).is_none();
-        let lacks_score = |key: &Key| self.scorings.contains_key(key) && store.get::<Accuracy>(*key).is_none();
+    fn missing(&self, keys: impl Iterator<Item = TaskKey>, store: &ResultStore, shard: Shard) -> Backlog {
+        let share: Vec<TaskKey> = keys.skip(shard.number - 1).step_by(shard.count).collect();
+        let lacks_cost = |key: &TaskKey| self.simulations.contains_key(key) && self.finished(*key, store).is_none();
+        let lacks_score = |key: &TaskKey| self.scorings.contains_key(key) && store.get::<Accuracy>(*key).is_none();
         Backlog {
             simulations: share.par_iter().copied().filter(lacks_cost).collect(),
             scorings: share.par_iter().copied().filter(lacks_score).collect(),
@@ -86,7 +86,13 @@ impl Plan {
     }
 
     /// Stores each result as soon as it has it.
-    pub fn work(&self, backlog: &Backlog, store: &Store, registry: &Registry, progress: &dyn Progress) -> Result<()> {
+    pub fn work(
+        &self,
+        backlog: &Backlog,
+        store: &ResultStore,
+        registry: &Registry,
+        progress: &dyn Progress,
+    ) -> Result<()> {
         // Each process takes its own order and skips what is done, so that two in one folder share the work.
         let random = RandomState::new();
         let mut scorings = backlog.scorings.clone();

@@ -1,7 +1,7 @@
 //! What a design is asked to do, apart from how it does it.
 
 use super::grid::Choice;
-use super::{Row, Sweep};
+use super::{Sweep, SweepRow};
 use crate::kernels::Stage;
 
 /// Rows compete for a front only if theirs are equal.
@@ -22,7 +22,7 @@ pub enum Workload<'a> {
 }
 
 impl<'a> Workload<'a> {
-    pub(super) fn of_sampler(Row { options, points, frames, .. }: &Row<'a>, stage: &Stage) -> Self {
+    pub(super) fn of_sampler(SweepRow { options, points, frames, .. }: &SweepRow<'a>, stage: &Stage) -> Self {
         let groupers = stage.grouper.iter().chain(stage.deeper.iter().flat_map(|level| &level.grouper));
         Self::Sampling {
             cloud: &options.cloud,

@@ -3,7 +3,7 @@
 use std::io::BufRead;
 use std::ops::Range;
 
-use super::lines::{Lines, excerpt};
+use super::lines::{TextLines, excerpt};
 use super::{Contents, Fields};
 use crate::Result;
 use crate::error::{mistake, require};
@@ -116,7 +116,7 @@ fn is_not_finite(text: &[u8]) -> bool {
 
 /// Reads the `count` records that a header has promised, one to a line, with `width` values or more.
 pub fn read_records(
-    lines: &mut Lines<impl BufRead>,
+    lines: &mut TextLines<impl BufRead>,
     count: usize,
     width: usize,
     fields: Fields<usize>,

@@ -10,7 +10,7 @@ use super::unreadable;
 use crate::Result;
 use crate::error::require;
 
-/// The most points, at 160 bytes each. A small file could otherwise fill the disk.
+/// Enough for the largest cloud, at 160 bytes a point. A small file could otherwise fill the disk.
 const MOST_BYTES: u64 = 16_000_000_000;
 
 /// The name less any `.gz`.

@@ -8,7 +8,7 @@ use crate::{Error, Result};
 
 const LONGEST_LINE: usize = 1 << 20;
 
-pub struct Lines<R> {
+pub struct TextLines<R> {
     /// Binary data may follow the last line that was read.
     pub input: R,
     line: Vec<u8>,
@@ -16,7 +16,7 @@ pub struct Lines<R> {
     has_end: bool,
 }
 
-impl<R: BufRead> Lines<R> {
+impl<R: BufRead> TextLines<R> {
     pub fn new(input: R) -> Self {
         Self { input, line: Vec::new(), number: 0, has_end: true }
     }

@@ -31,14 +31,14 @@ use crate::error::{choose, mistake, require};
 use crate::{Error, Result};
 
 /// For a reader that goes through its file once.
-type Input<'a> = BufReader<&'a mut dyn Read>;
+type SequentialFile<'a> = BufReader<&'a mut dyn Read>;
 /// For one that needs its file's length, or moves about in it.
 type Seekable = BufReader<File>;
 
 const BUFFER_SIZE: usize = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Format {
+enum InputFormat {
     Text,
     /// Text whose name says what follows x, y and z.
     TextWith(Extra),
@@ -50,22 +50,22 @@ enum Format {
     Npy,
 }
 
-const ENDINGS: [(&str, Format); 15] = [
-    (".xyz", Format::Text),
-    (".xyzn", Format::TextWith(Extra::Normals)),
-    (".xyzrgb", Format::TextWith(Extra::Colour)),
-    (".txt", Format::Text),
-    (".pts", Format::Text),
-    (".csv", Format::Text),
-    (".tsv", Format::Text),
-    (".asc", Format::Text),
-    (".bin", Format::Raw),
-    (".pcd", Format::Pcd),
-    (".ply", Format::Ply),
-    (".off", Format::Off),
-    (".las", Format::Las),
-    (".laz", Format::Las),
-    (".npy", Format::Npy),
+const ENDINGS: [(&str, InputFormat); 15] = [
+    (".xyz", InputFormat::Text),
+    (".xyzn", InputFormat::TextWith(Extra::Normals)),
+    (".xyzrgb", InputFormat::TextWith(Extra::Colour)),
+    (".txt", InputFormat::Text),
+    (".pts", InputFormat::Text),
+    (".csv", InputFormat::Text),
+    (".tsv", InputFormat::Text),
+    (".asc", InputFormat::Text),
+    (".bin", InputFormat::Raw),
+    (".pcd", InputFormat::Pcd),
+    (".ply", InputFormat::Ply),
+    (".off", InputFormat::Off),
+    (".las", InputFormat::Las),
+    (".laz", InputFormat::Las),
+    (".npy", InputFormat::Npy),
 ];
 
 /// Reads a file in the format that its name ends in, before any `.gz`.
@@ -76,10 +76,10 @@ pub fn read(path: &Path, request: &Request) -> Result<Contents> {
         let name = gzip::plain_name(path);
         let (format, is_gzipped) = (by_ending(&name, &ENDINGS)?, name != path);
         require!(
-            format == Format::Raw || request.floats_per_point.is_none(),
+            format == InputFormat::Raw || request.floats_per_point.is_none(),
             "--floats-per-point is for raw .bin files only"
         );
-        let stream = |mut file: File, reader: fn(Input, &Request) -> Result<Contents>, request: &Request| {
+        let stream = |mut file: File, reader: fn(SequentialFile, &Request) -> Result<Contents>, request: &Request| {
             let read = |bytes: &mut dyn Read| reader(BufReader::with_capacity(BUFFER_SIZE, bytes), request);
             if is_gzipped { gzip::stream(file, read) } else { read(&mut file) }
         };
@@ -87,16 +87,16 @@ pub fn read(path: &Path, request: &Request) -> Result<Contents> {
             Ok(BufReader::with_capacity(BUFFER_SIZE, if is_gzipped { gzip::unpack(file)? } else { file }))
         };
         match format {
-            Format::Text => stream(file, text::read, request),
-            Format::TextWith(held) => {
+            InputFormat::Text => stream(file, text::read, request),
+            InputFormat::TextWith(held) => {
                 stream(file, text::read, &Request { extra: request.extra.filter(|&extra| extra == held), ..*request })
             }
-            Format::Pcd => stream(file, pcd::read, request),
-            Format::Ply => stream(file, ply::read, request),
-            Format::Off => stream(file, off::read, request),
-            Format::Raw => raw::read(seekable(file)?, &name, request.floats_per_point),
-            Format::Las => las::read(seekable(file)?, request),
-            Format::Npy => npy::read(seekable(file)?, request),
+            InputFormat::Pcd => stream(file, pcd::read, request),
+            InputFormat::Ply => stream(file, ply::read, request),
+            InputFormat::Off => stream(file, off::read, request),
+            InputFormat::Raw => raw::read(seekable(file)?, &name, request.floats_per_point),
+            InputFormat::Las => las::read(seekable(file)?, request),
+            InputFormat::Npy => npy::read(seekable(file)?, request),
         }
     };
     read().map_err(|error| error.at(path.display()))

@@ -3,17 +3,17 @@
 use std::io::BufReader;
 
 use super::cells::{Cells, Separator};
-use super::lines::{Lines, count, excerpt};
-use super::{Contents, Fields, Input, cells, check_count};
+use super::lines::{TextLines, count, excerpt};
+use super::{Contents, Fields, SequentialFile, cells, check_count};
 use crate::cloud::Request;
 use crate::error::{mistake, require};
 use crate::{Result, files};
 
-pub fn read(input: Input, request: &Request) -> Result<Contents> {
-    let mut lines = Lines::new(BufReader::new(files::decoded(input)));
+pub fn read(input: SequentialFile, request: &Request) -> Result<Contents> {
+    let mut lines = TextLines::new(BufReader::new(files::decoded(input)));
     lines.expect(format_args!("the keyword OFF"))?;
     let text =
-        |lines: &Lines<_>| lines.words().join(" ").to_uppercase().split('#').next().unwrap_or_default().to_string();
+        |lines: &TextLines<_>| lines.words().join(" ").to_uppercase().split('#').next().unwrap_or_default().to_string();
 
     // ModelNet has the counts fused to the keyword. A prefix adds texture, colour or normal columns.
     let first = text(&lines);

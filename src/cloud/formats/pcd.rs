@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::io::Read;
 
 use super::binary::{self, LARGEST_RECORD, Scalar};
-use super::lines::{Lines, count, excerpt};
-use super::{Contents, Fields, Input, cells, check_count, unreadable};
+use super::lines::{TextLines, count, excerpt};
+use super::{Contents, Fields, SequentialFile, cells, check_count, unreadable};
 use crate::Result;
 use crate::cloud::Request;
 use crate::error::{mistake, require, unknown};
@@ -19,16 +19,16 @@ struct Field {
     is_padding: bool,
 }
 
-struct Header {
+struct PcdHeader {
     fields: Vec<Field>,
     wanted: Fields<usize>,
     points: usize,
     encoding: String,
 }
 
-pub fn read(input: Input, request: &Request) -> Result<Contents> {
-    let mut lines = Lines::new(input);
-    let Header { fields, wanted, points, encoding } = read_header(&mut lines, request)?;
+pub fn read(input: SequentialFile, request: &Request) -> Result<Contents> {
+    let mut lines = TextLines::new(input);
+    let PcdHeader { fields, wanted, points, encoding } = read_header(&mut lines, request)?;
     let mut contents = Contents::new(format!("PCD, {encoding}"));
     match encoding.as_str() {
         "ascii" => {
@@ -72,7 +72,7 @@ fn offsets(fields: &[Field], width: impl Fn(&Field) -> usize) -> Vec<usize> {
     std::iter::once(0).chain(ends).collect()
 }
 
-fn read_header(lines: &mut Lines<Input>, request: &Request) -> Result<Header> {
+fn read_header(lines: &mut TextLines<SequentialFile>, request: &Request) -> Result<PcdHeader> {
     let mut entries: HashMap<String, (usize, Vec<String>)> = HashMap::new();
     while !entries.contains_key("DATA") {
         lines.expect(format_args!("the header's DATA line"))?;
@@ -126,7 +126,7 @@ fn read_header(lines: &mut Lines<Input>, request: &Request) -> Result<Header> {
     let fields: Vec<Field> = (0..names.len()).map(field).collect::<Result<_>>()?;
     // A field with a COUNT of 0 holds nothing.
     let (names, fields): (Vec<&str>, _) = names.iter().zip(fields).filter(|(_, field)| field.count > 0).unzip();
-    Ok(Header {
+    Ok(PcdHeader {
         fields,
         wanted: Fields::find(&names, request).map_err(|error| error.at(at("FIELDS")))?,
         points: check_count(points).map_err(|error| error.at(at("POINTS")))?,
@@ -136,7 +136,7 @@ fn read_header(lines: &mut Lines<Input>, request: &Request) -> Result<Header> {
 
 /// Two sizes, then one LZF block that holds the first field of every point, then the second, and so on.
 fn read_compressed(
-    mut input: Input,
+    mut input: SequentialFile,
     fields: &[Field],
     wanted: Fields<usize>,
     points: usize,

@@ -35,7 +35,7 @@ pub fn read(mut input: Seekable, path: &Path, floats_per_point: Option<usize>) -
 fn check_width(start: &[u8], assumed: usize) -> Result<()> {
     const FEWEST_FLOATS: usize = 256;
     const WIDEST: usize = 16;
-    /// Between squared steps, so ten times in distance.
+    /// A ratio of squared distances, so a factor of ten in distance.
     const CLEARLY: f32 = 100.0;
     let values: Vec<f32> = start.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
     let median_step = |floats| quantile(neighbours(&values, floats).map(|[a, b]| squared_distance(a, b)), 0.5);

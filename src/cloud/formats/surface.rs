@@ -23,7 +23,7 @@ pub fn draw(mesh: &Contents, triangles: &[Triangle], count: usize, extra: Option
     let mut drawn = Contents::new(format!("{}, drawn from the surface", mesh.format));
     for _ in 0..count {
         let triangle = &triangles[by_area.sample(&mut random)];
-        // Two random cuts part a unit length into weights that are uniform over the triangle.
+        // Two random cuts split a unit length into weights that are uniform over the triangle.
         let (one, other): (f64, f64) = (random.random(), random.random());
         let weights = [one.min(other), (one - other).abs(), 1.0 - one.max(other)];
         let [a, b, c] = corners(triangle);

@@ -9,7 +9,7 @@ use super::by_ending;
 use crate::{Error, Result, files};
 
 #[derive(Clone, Copy)]
-enum Format {
+enum OutputFormat {
     Ply,
     Pcd,
     Npy,
@@ -19,13 +19,18 @@ enum Format {
 /// A file that points can be written to.
 pub struct Writer {
     path: PathBuf,
-    format: Format,
+    format: OutputFormat,
 }
 
 impl Writer {
     /// Checks that the name ends in a known format, and that the place can be written.
     pub fn new(path: &Path) -> Result<Self> {
-        let endings = [(".ply", Format::Ply), (".pcd", Format::Pcd), (".npy", Format::Npy), (".csv", Format::Csv)];
+        let endings = [
+            (".ply", OutputFormat::Ply),
+            (".pcd", OutputFormat::Pcd),
+            (".npy", OutputFormat::Npy),
+            (".csv", OutputFormat::Csv),
+        ];
         let format = by_ending(path, &endings).map_err(|error| error.at(path.display()))?;
         files::check_writable(path)?;
         Ok(Self { path: path.into(), format })
@@ -47,28 +52,28 @@ impl Writer {
         let (count, size, mut out) = (values.len() / 3, size_of::<T>(), Vec::new());
         let mut separator = ' ';
         match self.format {
-            Format::Npy => {
+            OutputFormat::Npy => {
                 let mut writer =
                     npyz::WriteOptions::new().default_dtype().shape(&[count as u64, 3]).writer(&mut out).begin_nd()?;
                 values.iter().try_for_each(|value| writer.push(value))?;
                 writer.finish()?;
                 return Ok(out);
             }
-            Format::Ply => {
+            OutputFormat::Ply => {
                 let kind = if size == 4 { "float" } else { "double" };
                 writeln!(out, "ply\nformat ascii 1.0\nelement vertex {count}")?;
                 writeln!(out, "property {kind} x\nproperty {kind} y\nproperty {kind} z\nend_header")?;
             }
-            Format::Pcd => {
+            OutputFormat::Pcd => {
                 writeln!(out, "VERSION 0.7\nFIELDS x y z\nSIZE {size} {size} {size}\nTYPE F F F\nCOUNT 1 1 1")?;
                 writeln!(out, "WIDTH {count}\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS {count}\nDATA ascii")?;
             }
-            Format::Csv => {
+            OutputFormat::Csv => {
                 separator = ',';
                 writeln!(out, "x,y,z")?;
             }
         }
-        // A single's own shortest digits would be another number to a program that reads doubles.
+        // The shortest digits of an `f32` would give another number in a program that reads them as `f64`.
         for row in values.as_chunks::<3>().0 {
             let [x, y, z]: [f64; 3] = row.map(Into::into);
             writeln!(out, "{x}{separator}{y}{separator}{z}")?;

@@ -13,7 +13,7 @@ const TRIES: usize = 20;
 const AXES: [Point; 2] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 
 /// A room being furnished, around its own middle.
-struct Plan {
+struct FloorPlan {
     half: [f32; 2],
     scanner: [f32; 2],
     objects: Vec<Object>,
@@ -24,7 +24,7 @@ pub fn furnish(seed: u64, random: &mut Random) -> Room {
         [random.random_range(4.2..7.0), random.random_range(3.8..6.0), random.random_range(2.4..3.0)];
     let half = [width / 2.0, depth / 2.0];
     let scanner = half.map(|half| half * random.random_range(-0.3..0.3));
-    let mut plan = Plan { half, scanner, objects: Vec::new() };
+    let mut plan = FloorPlan { half, scanner, objects: Vec::new() };
 
     if random.random_bool(0.4) {
         // A block in a corner makes the room L-shaped.
@@ -72,7 +72,7 @@ pub fn furnish(seed: u64, random: &mut Random) -> Room {
     }
 }
 
-impl Plan {
+impl FloorPlan {
     fn put_anywhere(&mut self, piece: &Object, random: &mut Random) -> Option<Object> {
         let half = self.half;
         self.put(|| {

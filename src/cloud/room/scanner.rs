@@ -111,7 +111,7 @@ impl Room {
 struct Returns<'a> {
     room: &'a Room,
     random: Pcg64Mcg,
-    /// That a ray is cast.
+    /// The probability that a ray is cast.
     chance: f64,
     points: Vec<Point>,
     labels: Vec<u32>,

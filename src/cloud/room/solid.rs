@@ -11,12 +11,12 @@ pub struct Ray {
 
 /// The stretch of a ray between entering something and leaving it.
 #[derive(Clone, Copy)]
-pub struct Span {
+pub struct RayInterval {
     pub enter: f32,
     pub leave: f32,
 }
 
-impl Span {
+impl RayInterval {
     fn between(ray: &Ray, axis: usize, low: f32, high: f32) -> Self {
         let [a, b] = [low, high].map(|plane| (plane - ray.from[axis]) / ray.direction[axis]);
         Self { enter: a.min(b), leave: a.max(b) }
@@ -53,8 +53,8 @@ impl Solid {
         Self { round: true, ..Self::block(centre, size, heights) }
     }
 
-    fn span(&self, ray: &Ray) -> Span {
-        let along = |axis: usize| Span::between(ray, axis, self.low[axis], self.high[axis]);
+    fn span(&self, ray: &Ray) -> RayInterval {
+        let along = |axis: usize| RayInterval::between(ray, axis, self.low[axis], self.high[axis]);
         if !self.round {
             return along(0).and(along(1)).and(along(2));
         }
@@ -65,9 +65,9 @@ impl Solid {
         let (a, b, c) = (dx * dx + dy * dy, x * dx + y * dy, x * x + y * y - 1.0);
         let discriminant = b * b - a * c;
         if discriminant < 0.0 {
-            return Span { enter: f32::INFINITY, leave: 0.0 };
+            return RayInterval { enter: f32::INFINITY, leave: 0.0 };
         }
-        Span { enter: (-b - discriminant.sqrt()) / a, leave: (-b + discriminant.sqrt()) / a }.and(along(2))
+        RayInterval { enter: (-b - discriminant.sqrt()) / a, leave: (-b + discriminant.sqrt()) / a }.and(along(2))
     }
 }
 
@@ -133,7 +133,7 @@ impl Object {
     }
 
     /// Where `ray` crosses the box.
-    pub(super) fn span(&self, ray: &Ray) -> Span {
+    pub(super) fn span(&self, ray: &Ray) -> RayInterval {
         let half = self.size.map(|side| side / 2.0);
         Solid { low: half.map(|side| -side), high: half, round: false }.span(&self.localise(ray))
     }

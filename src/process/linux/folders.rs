@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use cap_std::fs::Dir;
 
 use super::errno::{Errno, Reply};
-use super::originals::{Aspect, FileRead, Listing, Originals, list};
+use super::originals::{Aspect, FileRead, FolderEntries, Originals, list};
 use super::overlay::Overlay;
 use crate::process::PrivateFolder;
 use crate::{Error, Result};
@@ -97,7 +97,7 @@ impl Folders {
         Ok((folder.try_clone()?, way, copied))
     }
 
-    pub fn list(&mut self, path: &Path) -> Reply<Listing> {
+    pub fn list(&mut self, path: &Path) -> Reply<FolderEntries> {
         match self.root_of(path)? {
             (Root::Writable(folder), way) => Ok(list(folder, &way)?),
             (Root::ReadOnly(overlay), way) => overlay.list(&way),

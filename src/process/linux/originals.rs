@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::files::hash_of;
 
 /// A folder's names, each with whether it is a folder too.
-pub type Listing = BTreeMap<String, bool>;
+pub type FolderEntries = BTreeMap<String, bool>;
 
 /// How much a program learns of a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -63,7 +63,7 @@ impl Originals {
         self.hidden.iter().any(|hidden| path.starts_with(hidden))
     }
 
-    pub fn list(&self, path: &Path) -> io::Result<Listing> {
+    pub fn list(&self, path: &Path) -> io::Result<FolderEntries> {
         let mut entries = list(&self.folder, path)?;
         entries.retain(|name, _| !self.hides(&path.join(name)));
         Ok(entries)
@@ -84,7 +84,7 @@ impl Originals {
     }
 }
 
-pub fn list(folder: &Dir, path: &Path) -> io::Result<Listing> {
+pub fn list(folder: &Dir, path: &Path) -> io::Result<FolderEntries> {
     let describe = |entry: io::Result<cap_std::fs::DirEntry>| {
         let entry = entry?;
         Ok((entry.file_name().to_string_lossy().into_owned(), entry.file_type()?.is_dir()))

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use cap_std::fs::{Dir, Metadata};
 
 use super::errno::{Errno, Reply};
-use super::originals::{Aspect, Listing, Originals, list};
+use super::originals::{Aspect, FolderEntries, Originals, list};
 use super::stop;
 
 /// The most memory for the record of one folder's reads.
@@ -68,8 +68,8 @@ impl Overlay {
         Ok((&self.upper, copied))
     }
 
-    pub fn list(&mut self, path: &Path) -> Reply<Listing> {
-        let mut entries = Listing::new();
+    pub fn list(&mut self, path: &Path) -> Reply<FolderEntries> {
+        let mut entries = FolderEntries::new();
         if self.reaches_lower(path) {
             self.record(path, Aspect::Contents)?;
             if self.lower.folder.is_dir(path) {

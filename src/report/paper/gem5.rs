@@ -35,6 +35,6 @@ pub fn section(by_core: &[(&str, Vec<Check>)]) -> Section {
     let lead = "The paper's gem5 model of Transmuter is not public. These jobs were timed on a stand-in of the same shape, \
                 made of stock gem5 23.0 parts with RISC-V cores, and are simulated again for this page. They do not depend on \
                 its cloud or machine. The pipelined core's penalties were fitted to these same jobs.";
-    let figures = vec![Scatter { foreground, crowd: Vec::new(), crowd_label: "" }.figure(caption)];
+    let figures = vec![Scatter { foreground, background: Vec::new(), background_label: "" }.figure(caption)];
     Section { figures, tables: vec![table], ..text(lead) }
 }

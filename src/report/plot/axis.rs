@@ -22,7 +22,7 @@ enum Scale {
 }
 
 /// An axis, fitted to its values.
-pub struct Span {
+pub struct FittedAxis {
     ticks: Vec<f64>,
     is_log: bool,
     /// Room beyond the end ticks, as a share of the length, so that markers there are whole.
@@ -46,7 +46,7 @@ impl Axis {
         Self { label: label.into(), scale: Scale::Doublings }
     }
 
-    pub(super) fn span(&self, values: impl Iterator<Item = f64>) -> Span {
+    pub(super) fn span(&self, values: impl Iterator<Item = f64>) -> FittedAxis {
         let is_log = matches!(self.scale, Scale::Decades | Scale::Doublings);
         let values: Vec<f64> = values.filter(|&value| value.is_finite() && (value > 0.0 || !is_log)).collect();
         let [low, high] = [f64::min, f64::max].map(|pick| values.iter().copied().reduce(pick).unwrap_or(1.0));
@@ -57,7 +57,7 @@ impl Axis {
             Scale::Decades => log_ticks(low, high, 10.0, &[1.0]),
             Scale::Doublings => log_ticks(low, high, if high / low > 4096.0 { 4.0 } else { 2.0 }, &[1.0]),
         };
-        Span { ticks, is_log, padding: if self.scale == Scale::FromZero { 0.0 } else { 0.03 } }
+        FittedAxis { ticks, is_log, padding: if self.scale == Scale::FromZero { 0.0 } else { 0.03 } }
     }
 }
 
@@ -80,7 +80,7 @@ fn log_ticks(low: f64, high: f64, base: f64, steps: &[f64]) -> Vec<f64> {
     ticks[first..=last.max(first + 1)].to_vec()
 }
 
-impl Ranged for Span {
+impl Ranged for FittedAxis {
     type FormatOption = NoDefaultFormatting;
     type ValueType = f64;
 
@@ -101,7 +101,7 @@ impl Ranged for Span {
     }
 }
 
-impl ValueFormatter<f64> for Span {
+impl ValueFormatter<f64> for FittedAxis {
     fn format(&value: &f64) -> String {
         match value.abs() {
             size if size >= 1e7 || size > 0.0 && size < 1e-5 => format!("{:e}", value as f32),
@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn ticks_are_round_and_enclose_the_values() {
         let labels = |axis: Axis, values: &[f64]| {
-            axis.span(values.iter().copied()).ticks.iter().map(Span::format).collect::<Vec<_>>()
+            axis.span(values.iter().copied()).ticks.iter().map(FittedAxis::format).collect::<Vec<_>>()
         };
         assert_eq!(labels(Axis::from_zero(""), &[0.3, 100.0]), ["0", "20", "40", "60", "80", "100"]);
         assert_eq!(labels(Axis::log(""), &[0.03, 0.0, 900.0]), ["0.01", "0.1", "1", "10", "100", "1,000"]);

@@ -2,7 +2,7 @@
 
 use plotters::prelude::*;
 
-use super::style::{Key, colour};
+use super::style::{LegendKey, colour};
 use super::{Axis, Canvas, Drawn, Plot, frame};
 use crate::report::table::Table;
 
@@ -33,8 +33,8 @@ impl Plot for Bars {
         Ok(())
     }
 
-    fn legend(&self) -> Vec<(Key, &str)> {
-        self.parts.iter().enumerate().map(|(part, name)| (Key::Swatch(part), name.as_str())).collect()
+    fn legend(&self) -> Vec<(LegendKey, &str)> {
+        self.parts.iter().enumerate().map(|(part, name)| (LegendKey::Swatch(part), name.as_str())).collect()
     }
 
     fn data(&self) -> Table {

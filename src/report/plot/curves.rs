@@ -2,7 +2,7 @@
 
 use plotters::prelude::*;
 
-use super::style::{Key, colour};
+use super::style::{LegendKey, colour};
 use super::{Axis, Canvas, Drawn, Plot, frame};
 use crate::report::table::Table;
 
@@ -68,14 +68,14 @@ impl Plot for Curves {
                 bars.map(|mark| ErrorBar::new_vertical(mark.x, mark.ends()[0], mark.y, mark.ends()[1], pen, 6)),
             )?;
             for mark in marks {
-                Key::Marker(*style).draw(canvas, frame::pixel(canvas, chart.backend_coord(&(mark.x, mark.y))))?;
+                LegendKey::Marker(*style).draw(canvas, frame::pixel(canvas, chart.backend_coord(&(mark.x, mark.y))))?;
             }
         }
         Ok(())
     }
 
-    fn legend(&self) -> Vec<(Key, &str)> {
-        self.series.iter().map(|series| (Key::Marker(series.style), series.label.as_str())).collect()
+    fn legend(&self) -> Vec<(LegendKey, &str)> {
+        self.series.iter().map(|series| (LegendKey::Marker(series.style), series.label.as_str())).collect()
     }
 
     fn data(&self) -> Table {

@@ -2,7 +2,7 @@
 
 use plotters::prelude::*;
 
-use super::style::{Key, colour};
+use super::style::{LegendKey, colour};
 use super::{Axis, Canvas, Drawn, Plot, frame};
 use crate::report::table::Table;
 
@@ -31,12 +31,12 @@ impl Plot for Dots {
         for (row, Dot { style, value, range, .. }) in (0..).map(|row| f64::from(row) + 0.5).zip(&self.dots) {
             let pen = colour(*style).stroke_width(2);
             chart.draw_series(range.map(|[low, high]| ErrorBar::new_horizontal(row, low, *value, high, pen, 8)))?;
-            Key::Marker(*style).draw(canvas, frame::pixel(canvas, chart.backend_coord(&(*value, row))))?;
+            LegendKey::Marker(*style).draw(canvas, frame::pixel(canvas, chart.backend_coord(&(*value, row))))?;
         }
         Ok(())
     }
 
-    fn legend(&self) -> Vec<(Key, &str)> {
+    fn legend(&self) -> Vec<(LegendKey, &str)> {
         Vec::new()
     }
 

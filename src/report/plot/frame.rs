@@ -4,11 +4,11 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::axis::Span;
+use super::axis::FittedAxis;
 use super::style::{GRID, font};
 use super::{Axis, Canvas, Drawn, LETTER, WIDTH, shortened};
 
-type Chart<'a, 'b, Y> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Span, Y>>;
+type Chart<'a, 'b, Y> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<FittedAxis, Y>>;
 
 pub const SIZE_OF_PLANE: (u32, u32) = (WIDTH, 390);
 
@@ -17,7 +17,7 @@ pub fn plane<'a, 'b>(
     canvas: &'a Canvas<'b>,
     (x, xs): (&Axis, impl Iterator<Item = f64>),
     (y, ys): (&Axis, impl Iterator<Item = f64>),
-) -> Drawn<Chart<'a, 'b, Span>> {
+) -> Drawn<Chart<'a, 'b, FittedAxis>> {
     let mut chart = margins(canvas).y_label_area_size(76).build_cartesian_2d(x.span(xs), y.span(ys))?;
     let mut mesh = chart.configure_mesh();
     mesh.x_desc(&x.label).y_desc(&y.label).label_style(font(17)).axis_desc_style(font(19));

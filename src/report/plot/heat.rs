@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::style::{Key, font};
+use super::style::{LegendKey, font};
 use super::{Canvas, Drawn, Plot, WIDTH};
 use crate::report::numbers::count;
 use crate::report::table::Table;
@@ -90,7 +90,7 @@ impl Plot for Heat {
         )
     }
 
-    fn legend(&self) -> Vec<(Key, &str)> {
+    fn legend(&self) -> Vec<(LegendKey, &str)> {
         Vec::new()
     }
 

@@ -23,7 +23,7 @@ pub use heat::Heat;
 pub use picture::Picture;
 pub use scatter::Scatter;
 pub use strips::{Patch, Strips};
-use style::{GREY, Key, font};
+use style::{GREY, LegendKey, font};
 
 use super::table::Table;
 
@@ -63,7 +63,7 @@ pub struct Caption {
 pub trait Plot {
     fn size(&self) -> (u32, u32);
     fn draw(&self, canvas: &Canvas) -> Drawn;
-    fn legend(&self) -> Vec<(Key, &str)>;
+    fn legend(&self) -> Vec<(LegendKey, &str)>;
     fn data(&self) -> Table;
 
     fn figure(&self, caption: Caption) -> Figure {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use plotters::prelude::*;
 
-use super::style::{Key, colour, font};
+use super::style::{LegendKey, colour, font};
 use super::{Canvas, Drawn, Plot};
 use crate::report::numbers::rounded;
 use crate::report::table::Table;
@@ -23,14 +23,14 @@ pub struct Picture {
 }
 
 /// From the cloud's coordinates to a panel's pixels, at one scale for both axes.
-struct View {
+struct Projection {
     axes: [usize; 2],
     low: [f64; 3],
     high: [f64; 3],
     scale: f64,
 }
 
-impl View {
+impl Projection {
     fn of(cloud: &[[f64; 3]]) -> Self {
         let corner = |pick: fn(f64, f64) -> f64| {
             [0, 1, 2].map(|axis| cloud.iter().map(|point| point[axis]).fold(cloud[0][axis], pick))
@@ -57,11 +57,14 @@ impl View {
 
 impl Plot for Picture {
     fn size(&self) -> (u32, u32) {
-        (COLUMNS as u32 * PANEL, self.panels.len().div_ceil(COLUMNS) as u32 * View::of(&self.cloud).panel_height() + 20)
+        (
+            COLUMNS as u32 * PANEL,
+            self.panels.len().div_ceil(COLUMNS) as u32 * Projection::of(&self.cloud).panel_height() + 20,
+        )
     }
 
     fn draw(&self, canvas: &Canvas) -> Drawn {
-        let view = View::of(&self.cloud);
+        let view = Projection::of(&self.cloud);
         let dots: BTreeSet<_> =
             self.cloud.iter().map(|point| view.pixel(point)).map(|(x, y)| (y / DOT, x / DOT)).collect();
         let dots: Vec<_> = dots.into_iter().collect();
@@ -85,7 +88,7 @@ impl Plot for Picture {
         footer.draw_text(&text, &font(17), (MARGIN, 4))
     }
 
-    fn legend(&self) -> Vec<(Key, &str)> {
+    fn legend(&self) -> Vec<(LegendKey, &str)> {
         Vec::new()
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::style::{Key, colour, font};
+use super::style::{LegendKey, colour, font};
 use super::{Axis, Canvas, Drawn, Plot};
 use crate::report::table::Table;
 
@@ -64,8 +64,8 @@ impl Plot for Strips {
         Ok(())
     }
 
-    fn legend(&self) -> Vec<(Key, &str)> {
-        self.parts.iter().enumerate().map(|(part, name)| (Key::Swatch(part), name.as_str())).collect()
+    fn legend(&self) -> Vec<(LegendKey, &str)> {
+        self.parts.iter().enumerate().map(|(part, name)| (LegendKey::Swatch(part), name.as_str())).collect()
     }
 
     fn data(&self) -> Table {

@@ -40,14 +40,14 @@ pub fn colour(style: usize) -> RGBColor {
 
 /// What stands for a series, by its number.
 #[derive(Clone, Copy)]
-pub enum Key {
+pub enum LegendKey {
     Marker(usize),
     Swatch(usize),
     /// A small pale dot.
     Backdrop,
 }
 
-impl Key {
+impl LegendKey {
     pub fn draw(self, canvas: &Canvas, (x, y): (i32, i32)) -> Drawn {
         let (style, outline) = match self {
             Self::Marker(style) => (style, OUTLINES[style % OUTLINES.len()]),

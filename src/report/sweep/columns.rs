@@ -8,11 +8,11 @@ use crate::error::unknown;
 use crate::report::CommandLine;
 use crate::report::numbers::{count, duration, energy, percent, rounded};
 use crate::report::table::Table;
-use crate::sweep::{Measured, Objective, Plan, Row, Status, WorkKind};
+use crate::sweep::{Measured, Objective, Status, SweepPlan, SweepRow, WorkKind};
 
-type Cell<'a> = Box<dyn Fn(&Row) -> Value + 'a>;
+type Cell<'a> = Box<dyn Fn(&SweepRow) -> Value + 'a>;
 
-/// The axes, then the rest of the job, its costs, its quality and its standing.
+/// The axes, then the rest of the job, its costs, its quality and its status.
 pub struct Columns<'a> {
     all: Vec<(&'a str, Cell<'a>)>,
     /// Those of a short table.
@@ -21,7 +21,7 @@ pub struct Columns<'a> {
 
 impl<'a> Columns<'a> {
     /// `program` is what the command that reproduces a row starts with.
-    pub fn new(plan: &'a Plan, program: &'a str) -> Result<Self> {
+    pub fn new(plan: &'a SweepPlan, program: &'a str) -> Result<Self> {
         let sweep = &plan.sweep;
         let mut columns = Self { all: Vec::new(), main: Vec::new() };
         for (number, axis) in sweep.axes().enumerate() {
@@ -56,7 +56,7 @@ impl<'a> Columns<'a> {
         self.all.iter().map(|&(name, _)| name)
     }
 
-    pub(super) fn values(&self, row: &Row) -> Vec<Value> {
+    pub(super) fn values(&self, row: &SweepRow) -> Vec<Value> {
         self.all.iter().map(|(_, cell)| cell(row)).collect()
     }
 
@@ -67,7 +67,7 @@ impl<'a> Columns<'a> {
     }
 
     /// The axes and the main results, rounded for reading.
-    pub(super) fn short_table(&self, rows: &[&Row]) -> Table {
+    pub(super) fn short_table(&self, rows: &[&SweepRow]) -> Table {
         let mut table = Table::default();
         for (name, cell) in self.main.iter().map(|&column| &self.all[column]) {
             table.column(heading(name), rows, |row| readable(name, &cell(row)));
@@ -148,7 +148,7 @@ impl<'a> Columns<'a> {
     }
 
     /// Unless an axis has the name already.
-    fn add<T: Into<Value>>(&mut self, name: &'a str, cell: impl Fn(&Row) -> T + 'a) {
+    fn add<T: Into<Value>>(&mut self, name: &'a str, cell: impl Fn(&SweepRow) -> T + 'a) {
         if self.names().all(|other| other != name) {
             self.all.push((name, Box::new(move |row| cell(row).into())));
         }
@@ -164,7 +164,7 @@ impl<'a> Columns<'a> {
 }
 
 /// The objectives, and what it takes to read the latency and to see why a row breaks a constraint.
-fn main_results(plan: &Plan) -> IndexSet<&'static str> {
+fn main_results(plan: &SweepPlan) -> IndexSet<&'static str> {
     let sweep = &plan.sweep;
     let extras = [
         ("seconds", plan.has_several_clocks() || sweep.settings.max_seconds.is_some()),

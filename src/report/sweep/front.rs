@@ -5,11 +5,11 @@ use super::{Columns, axis, caption, summary};
 use crate::report::file_names::front_figure;
 use crate::report::page::Section;
 use crate::report::plot::{Caption, Curves, Figure, Mark, Plot, Scatter, Series};
-use crate::sweep::{Objective, Results, Row, WorkKind};
+use crate::sweep::{Objective, SweepResults, SweepRow, WorkKind};
 
 const HEADING: &str = "Pareto front";
 
-pub fn section(results: &Results, columns: &Columns) -> Section {
+pub fn section(results: &SweepResults, columns: &Columns) -> Section {
     let objectives = &results.sweep.settings.objectives;
     // A lone objective still needs something to be plotted against.
     let partner = [if objectives[0] == Objective::Latency { Objective::Area } else { Objective::Latency }];
@@ -27,20 +27,20 @@ pub fn section(results: &Results, columns: &Columns) -> Section {
     Section { figures, tables: vec![table], ..Section::new(HEADING, text) }
 }
 
-fn figure(results: &Results, group: &Group, across: Objective, up: Objective) -> Figure {
+fn figure(results: &SweepResults, group: &Group, across: Objective, up: Objective) -> Figure {
     let [(x, x_scale), (y, y_scale)] = [across, up].map(|objective| axis(results, objective));
-    let mark = |row: &Row| Some(Mark::at(x_scale * row.value(across)?, y_scale * row.value(up)?));
-    let label = |row: &Row| match results.sweep.kind {
+    let mark = |row: &SweepRow| Some(Mark::at(x_scale * row.value(across)?, y_scale * row.value(up)?));
+    let label = |row: &SweepRow| match results.sweep.kind {
         WorkKind::Sampler => format!("front: {}", crate::Spec::name_and_parameters(&row.options.sampler).0),
         WorkKind::Program => format!("front: {}", row.options.program),
         WorkKind::Traces => "front".into(),
     };
-    let (front, rest): (Vec<&Row>, Vec<&Row>) = group.rows.iter().partition(|row| row.is_on_front);
+    let (front, rest): (Vec<&SweepRow>, Vec<&SweepRow>) = group.rows.iter().partition(|row| row.is_on_front);
     let series = Series::gather(front.into_iter().filter_map(|row| Some((label(row), mark(row)?))), |_, number| number);
     let scatter = Scatter {
         foreground: Curves { x, y, series },
-        crowd: rest.into_iter().filter_map(mark).collect(),
-        crowd_label: "beaten, or ruled out",
+        background: rest.into_iter().filter_map(mark).collect(),
+        background_label: "beaten, or ruled out",
     };
     let title = format!("Pareto front: {} against {}", up.name(), across.name());
     let name = front_figure(across, up) + &if group.number > 1 { format!("-{}", group.number) } else { String::new() };

@@ -15,10 +15,10 @@ use super::file_names::RESULT_FILES;
 use super::page::{Attachment, Page, Section};
 use super::plot::{Axis, Caption};
 use super::table::Table;
-use crate::sweep::{Objective, Results, Row, WorkKind};
+use crate::sweep::{Objective, SweepResults, SweepRow, WorkKind};
 
 /// `command` is the one that ran the sweep.
-pub fn sweep_page(results: &Results, columns: &Columns, command: &str) -> Page {
+pub fn sweep_page(results: &SweepResults, columns: &Columns, command: &str) -> Page {
     let sweep = results.sweep;
     let redrawn = |section: Section| Section { command: Some(command.into()), ..section };
     let mut sections = vec![
@@ -35,7 +35,7 @@ pub fn sweep_page(results: &Results, columns: &Columns, command: &str) -> Page {
     Page { title: sweep.settings.title.clone().unwrap_or(format!("The sweep {name}")), sections, ..Page::default() }
 }
 
-fn all_points(results: &Results, columns: &Columns) -> Section {
+fn all_points(results: &SweepResults, columns: &Columns) -> Section {
     let names: Vec<&str> = columns.names().collect();
     // The command is last. It holds paths, which would make the CSV depend on where the sweep was started.
     let mut csv =
@@ -60,7 +60,7 @@ fn all_points(results: &Results, columns: &Columns) -> Section {
 }
 
 /// The axis of an objective, and what to multiply its values by.
-fn axis(results: &Results, objective: Objective) -> (Axis, f64) {
+fn axis(results: &SweepResults, objective: Objective) -> (Axis, f64) {
     match objective {
         Objective::Latency => (Axis::log("latency (ms)"), 1e3),
         Objective::Energy => (Axis::log("estimated energy (µJ)"), 1e6),
@@ -71,14 +71,14 @@ fn axis(results: &Results, objective: Objective) -> (Axis, f64) {
 }
 
 /// What all rows have in common, if anything.
-fn common(results: &Results, of: impl Fn(&Row) -> String) -> Option<String> {
+fn common(results: &SweepResults, of: impl Fn(&SweepRow) -> String) -> Option<String> {
     let first = of(&results.rows[0]);
     results.rows.iter().all(|row| of(row) == first).then_some(first)
 }
 
-fn caption(results: &Results, name: String, title: String, setting: &str) -> Caption {
+fn caption(results: &SweepResults, name: String, title: String, setting: &str) -> Caption {
     let several = if results.sweep.kind == WorkKind::Sampler { "several clouds" } else { "several inputs" };
-    let order = |row: &Row| row.source.map(|_| row.options.order.to_string()).unwrap_or_default();
+    let order = |row: &SweepRow| row.source.map(|_| row.options.order.to_string()).unwrap_or_default();
     Caption {
         name,
         title,

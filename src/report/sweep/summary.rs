@@ -4,13 +4,13 @@ use super::{Columns, common, workloads};
 use crate::report::numbers::{count, counted, duration, energy, rounded};
 use crate::report::table::Table;
 use crate::study::parts::Source;
-use crate::sweep::{Accuracy, Objective, Results, Row, Status, WorkKind};
+use crate::sweep::{Accuracy, Objective, Status, SweepResults, SweepRow, WorkKind};
 
 /// The most rows of a table that is read whole.
 const MOST_ROWS: usize = 40;
 
 /// For the terminal: every row if they are few, and otherwise the front.
-pub fn summary(results: &Results, columns: &Columns) -> String {
+pub fn summary(results: &SweepResults, columns: &Columns) -> String {
     let table = match results.rows.len() {
         ..=MOST_ROWS => columns.short_table(&results.rows.iter().collect::<Vec<_>>()),
         _ => front_table(results, columns),
@@ -20,7 +20,7 @@ pub fn summary(results: &Results, columns: &Columns) -> String {
 }
 
 /// Workload by workload, and best first in the first objective.
-fn front<'a>(results: &'a Results) -> Vec<&'a Row<'a>> {
+fn front<'a>(results: &'a SweepResults) -> Vec<&'a SweepRow<'a>> {
     let (mut front, first) = (Vec::new(), results.sweep.settings.objectives[0]);
     for mut rows in results.by_workload().into_values() {
         rows.retain(|row| row.is_on_front);
@@ -30,7 +30,7 @@ fn front<'a>(results: &'a Results) -> Vec<&'a Row<'a>> {
     front
 }
 
-pub fn front_table(results: &Results, columns: &Columns) -> Table {
+pub fn front_table(results: &SweepResults, columns: &Columns) -> Table {
     let front = front(results);
     let step = front.len().div_ceil(MOST_ROWS).max(1);
     let mut table = columns.short_table(&front.iter().copied().step_by(step).collect::<Vec<_>>());
@@ -38,8 +38,8 @@ pub fn front_table(results: &Results, columns: &Columns) -> Table {
     table
 }
 
-pub fn sentences(results: &Results) -> Vec<String> {
-    let Results { sweep, rows, grid_size, model } = results;
+pub fn sentences(results: &SweepResults) -> Vec<String> {
+    let SweepResults { sweep, rows, grid_size, model } = results;
     let drawn =
         if *grid_size > rows.len() as f64 { format!(", drawn at random from {grid_size}") } else { String::new() };
     let (shared, timed) = setting(results);
@@ -72,7 +72,7 @@ pub fn sentences(results: &Results) -> Vec<String> {
 }
 
 /// The facts of the job that all rows may have in common, and what was timed.
-fn setting(results: &Results) -> (Vec<Option<String>>, &'static str) {
+fn setting(results: &SweepResults) -> (Vec<Option<String>>, &'static str) {
     let has_groups = results.rows.iter().any(|row| !row.options.group.is_empty());
     match results.sweep.kind {
         WorkKind::Sampler => (
@@ -92,7 +92,7 @@ fn setting(results: &Results) -> (Vec<Option<String>>, &'static str) {
 }
 
 /// The size of the front, and each workload's best row in each objective.
-fn winners(results: &Results) -> Vec<String> {
+fn winners(results: &SweepResults) -> Vec<String> {
     let (objectives, count_of_workloads) = (&results.sweep.settings.objectives, results.by_workload().len());
     let names = objectives.iter().map(|objective| objective.name()).collect::<Vec<_>>().join(", ");
     let size = counted(front(results).len(), "point");
@@ -107,7 +107,7 @@ fn winners(results: &Results) -> Vec<String> {
     for group in groups.iter().filter(|group| group.rows.len() > 1) {
         for &objective in objectives {
             // Ties go to the row that is better in the first objective.
-            let rank = |row: &Row| [row.penalty(objective), row.penalty(objectives[0])];
+            let rank = |row: &SweepRow| [row.penalty(objective), row.penalty(objectives[0])];
             let front = group.rows.iter().filter(|row| row.is_on_front);
             let best = front.min_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("objectives are numbers"));
             sentences.extend(
@@ -122,7 +122,7 @@ fn winners(results: &Results) -> Vec<String> {
 }
 
 /// A sentence for each reason that keeps rows off the front, and one for samplers that leave points untouched.
-fn faults(rows: &[Row]) -> Vec<String> {
+fn faults(rows: &[SweepRow]) -> Vec<String> {
     let reasons = [
         (Status::Impossible, "cannot exist"),
         (Status::Failed, "failed"),
@@ -155,7 +155,7 @@ fn faults(rows: &[Row]) -> Vec<String> {
 }
 
 /// A row's place on the axes, and its objectives.
-fn describe(results: &Results, row: &Row) -> String {
+fn describe(results: &SweepResults, row: &SweepRow) -> String {
     let cells = results.sweep.axes().zip(&row.cells).filter(|(_, cell)| !cell.is_empty());
     let cells: Vec<String> = cells.map(|(axis, cell)| format!("{} = {cell}", axis.key)).collect();
     let values = results.sweep.settings.objectives.iter().filter_map(|&objective| {
@@ -181,12 +181,12 @@ fn amount(objective: Objective, value: f64) -> String {
 }
 
 /// Any score, for what all have in common.
-pub fn task<'a>(results: &'a Results) -> Option<&'a Accuracy> {
+pub fn task<'a>(results: &'a SweepResults) -> Option<&'a Accuracy> {
     results.rows.iter().find_map(|row| Some(&row.measured.as_ref()?.accuracy.as_ref()?.0))
 }
 
 /// A row's cloud, program or traces.
-pub fn input(Row { source, options, frames, .. }: &Row) -> String {
+pub fn input(SweepRow { source, options, frames, .. }: &SweepRow) -> String {
     match source {
         None if options.traces.is_empty() => options.program.clone(),
         None => options.traces.join(", "),

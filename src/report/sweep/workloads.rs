@@ -1,7 +1,7 @@
 //! The rows that compete with each other, and the words that tell one such group from the rest.
 
 use crate::report::numbers::count;
-use crate::sweep::{Results, Row, Workload};
+use crate::sweep::{SweepResults, SweepRow, Workload};
 
 /// The most that get their own sentences and plots.
 const MOST_GROUPS: usize = 12;
@@ -11,10 +11,10 @@ pub struct Group<'a> {
     pub number: usize,
     /// Such as " for 256 points". Empty if the sweep has no other group.
     pub scope: String,
-    pub rows: Vec<&'a Row<'a>>,
+    pub rows: Vec<&'a SweepRow<'a>>,
 }
 
-pub fn first_few<'a>(results: &'a Results) -> Vec<Group<'a>> {
+pub fn first_few<'a>(results: &'a SweepResults) -> Vec<Group<'a>> {
     let groups = results.by_workload();
     let all_facts: Vec<_> = groups.keys().map(|workload| facts(workload)).collect();
     let differs_at = |at: usize| all_facts.iter().any(|facts| facts[at] != all_facts[0][at]);

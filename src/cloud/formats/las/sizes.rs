@@ -1,4 +1,4 @@
-//! Holds a file's stated sizes against its length. The `las` and `laz` crates allocate by them unchecked.
+//! Checks a file's stated sizes against its length. The `las` and `laz` crates allocate by them unchecked.
 
 use std::io::{Read, Seek, SeekFrom};
 

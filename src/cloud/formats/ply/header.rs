@@ -1,9 +1,9 @@
 //! A PLY file's header: its encoding, and its elements with their properties.
 
 use crate::Result;
-use crate::cloud::formats::Input;
+use crate::cloud::formats::SequentialFile;
 use crate::cloud::formats::binary::Scalar;
-use crate::cloud::formats::lines::{Lines, count, excerpt};
+use crate::cloud::formats::lines::{TextLines, count, excerpt};
 use crate::error::{choose, mistake, require};
 
 const TYPES: [([&str; 2], &str, u64); 10] = [
@@ -46,7 +46,7 @@ pub struct Property {
     pub length: Option<Scalar>,
 }
 
-pub fn read_header(lines: &mut Lines<Input>) -> Result<(Encoding, Vec<Element>)> {
+pub fn read_header(lines: &mut TextLines<SequentialFile>) -> Result<(Encoding, Vec<Element>)> {
     const MOST_LINES: usize = 100_000;
     lines.advance()?;
     require!(lines.words().concat().eq_ignore_ascii_case("ply"), "line 1: a PLY file starts with `ply`");

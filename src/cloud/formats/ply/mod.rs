@@ -7,8 +7,8 @@ use std::io::Read;
 use header::{ENCODINGS, Element, Encoding, read_header};
 
 use super::cells::{Cells, Separator};
-use super::lines::Lines;
-use super::{Contents, Fields, Input, binary, check_count};
+use super::lines::TextLines;
+use super::{Contents, Fields, SequentialFile, binary, check_count};
 use crate::Result;
 use crate::cloud::Request;
 use crate::error::{mistake, require};
@@ -26,8 +26,8 @@ enum Wanted {
 }
 
 /// Reads every element, so that a file that was cut short is noticed wherever it ends.
-pub fn read(input: Input, request: &Request) -> Result<Contents> {
-    let mut lines = Lines::new(input);
+pub fn read(input: SequentialFile, request: &Request) -> Result<Contents> {
+    let mut lines = TextLines::new(input);
     let (encoding, elements) = read_header(&mut lines)?;
     let vertices = elements.iter().position(|element| element.name == "vertex");
     let vertices = vertices.ok_or_else(|| lines.locate(mistake!("the header has no vertex element")))?;
@@ -63,7 +63,7 @@ pub fn read(input: Input, request: &Request) -> Result<Contents> {
 }
 
 impl Element {
-    fn read_text(&self, lines: &mut Lines<Input>, wanted: Wanted, contents: &mut Contents) -> Result<()> {
+    fn read_text(&self, lines: &mut TextLines<SequentialFile>, wanted: Wanted, contents: &mut Contents) -> Result<()> {
         // Where each property starts, and then where the last ends.
         let (mut cells, mut columns) = (Cells::default(), vec![0; self.properties.len() + 1]);
         for record in 1..=self.count {
@@ -92,7 +92,7 @@ impl Element {
         Ok(())
     }
 
-    fn read_binary(&self, input: &mut Input, wanted: Wanted, contents: &mut Contents) -> Result<()> {
+    fn read_binary(&self, input: &mut SequentialFile, wanted: Wanted, contents: &mut Contents) -> Result<()> {
         let offset = |property: usize| self.properties[..property].iter().map(|property| property.scalar.size).sum();
         if let Wanted::Points(fields) = wanted
             && self.properties.iter().all(|property| property.length.is_none())

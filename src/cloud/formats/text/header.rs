@@ -1,6 +1,6 @@
 //! Finds x, y and z among the column names above a table of text, for certain or not at all.
 
-use super::layout::{Row, SEPARATORS};
+use super::layout::{FirstRow, SEPARATORS};
 use crate::Result;
 use crate::cloud::Request;
 use crate::cloud::formats::Fields;
@@ -28,7 +28,7 @@ pub struct Heading {
 }
 
 /// What a heading says of the rows below it.
-pub struct Header {
+pub struct TextHeader {
     pub line_number: usize,
     pub fields: Fields<usize>,
     pub columns: usize,
@@ -39,9 +39,9 @@ pub struct Header {
     pub is_table_row: bool,
 }
 
-impl Header {
+impl TextHeader {
     /// The first of `headings` that names the axes, or else the first that fits the rows.
-    pub fn find(headings: &[Heading], row: Row, request: &Request) -> Result<Option<Self>> {
+    pub fn find(headings: &[Heading], row: FirstRow, request: &Request) -> Result<Option<Self>> {
         let mut fitting = None;
         for heading in headings {
             match heading.header(row, request) {
@@ -65,7 +65,7 @@ impl Heading {
     }
 
     /// Nothing if this is a title, and an error if it is a header that leaves the coordinates in doubt.
-    fn header(&self, row: Row, request: &Request) -> Result<Option<Header>> {
+    fn header(&self, row: FirstRow, request: &Request) -> Result<Option<TextHeader>> {
         // A header is often typed with other separators than the data has.
         let splits = [row.separator].into_iter().chain(SEPARATORS.map(|(separator, _)| separator));
         let with_axes = splits.map(|separator| (separator, self.names(separator))).find(|(_, names)| {
@@ -78,7 +78,13 @@ impl Heading {
         header.map_err(|error| error.at(format_args!("line {}", self.line_number)))
     }
 
-    fn with_axes(&self, names: &[String], separator: Separator, row: Row, request: &Request) -> Result<Option<Header>> {
+    fn with_axes(
+        &self,
+        names: &[String],
+        separator: Separator,
+        row: FirstRow,
+        request: &Request,
+    ) -> Result<Option<TextHeader>> {
         let is_table_row = separator == row.separator && separator != Separator::Blanks && !self.is_comment;
         let first = if names.len() == row.width || is_table_row && names.len() > row.width {
             0
@@ -96,7 +102,7 @@ impl Heading {
         let xyz = [column(AXES[0])?, column(AXES[1])?, column(AXES[2])?];
         let fields = Fields::beside(xyz, &names.iter().map(String::as_str).collect::<Vec<_>>(), request);
         let (fields, columns) = (fields.map(|column| first + column), first + names.len());
-        Ok(Some(Header {
+        Ok(Some(TextHeader {
             line_number: self.line_number,
             fields,
             columns,
@@ -107,7 +113,7 @@ impl Heading {
     }
 
     /// A line that mentions axes, and has not a name for each column, may pass only if it agrees with the first three.
-    fn check_misfit(&self, names: &[String], row: Row) -> Result<()> {
+    fn check_misfit(&self, names: &[String], row: FirstRow) -> Result<()> {
         let places: Vec<usize> = AXES.iter().filter_map(|(_, aliases)| columns_named(names, aliases).pop()).collect();
         let has_one_choice = row.width - row.leading <= 3 && places.is_sorted();
         let starts_with_axes = places == [0, 1, 2] && (self.is_comment || names.len() > row.width);
@@ -128,7 +134,7 @@ impl Heading {
     }
 
     /// Other names than x, y and z will do where there are three columns to choose from.
-    fn without_axes(&self, row: Row, request: &Request) -> Result<Option<Header>> {
+    fn without_axes(&self, row: FirstRow, request: &Request) -> Result<Option<TextHeader>> {
         let names = self.names(row.separator);
         let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         if names.iter().filter(|name| UNITS.contains(&name.as_str())).count() >= 3 + row.leading {
@@ -158,7 +164,7 @@ impl Heading {
         let fields = Fields::unnamed_from(first, row.width, request);
         let is_table_row = fits && row.separator != Separator::Blanks;
         let (line_number, columns) = (self.line_number, row.width);
-        Ok(is_table_row.then_some(Header {
+        Ok(is_table_row.then_some(TextHeader {
             line_number,
             fields,
             columns,

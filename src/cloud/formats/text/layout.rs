@@ -1,6 +1,6 @@
 //! How a table's rows are laid out, as its first row and the lines above it show.
 
-use super::header::{Header, Heading, NAME_THEM, counts_from_zero, numbers_columns_after_index};
+use super::header::{Heading, NAME_THEM, TextHeader, counts_from_zero, numbers_columns_after_index};
 use crate::Result;
 use crate::cloud::Request;
 use crate::cloud::formats::Fields;
@@ -21,7 +21,7 @@ const SUMMARIES: [&str; 4] = ["total", "sum", "mean", "average"];
 
 /// The shape of the first row, which a header has to fit.
 #[derive(Clone, Copy)]
-pub struct Row {
+pub struct FirstRow {
     pub separator: Separator,
     /// Up to its last cell that is not empty.
     pub width: usize,
@@ -30,18 +30,18 @@ pub struct Row {
     pub starts_empty: bool,
 }
 
-pub struct Layout {
+pub struct TextLayout {
     pub separator: Separator,
     pub separator_name: &'static str,
     pub fields: Fields<usize>,
     /// The line that says where the coordinates are, if one does.
     pub header_line: Option<usize>,
-    first_row: Row,
+    first_row: FirstRow,
     /// The header's or the first row's, whichever has more.
     columns: usize,
 }
 
-impl Row {
+impl FirstRow {
     fn of(cells: &Cells, line: &[u8], separator: Separator) -> Self {
         let width = cells.width(line);
         let first = (0..width).find(|&column| !cells.text(line, column).is_empty()).unwrap_or(0);
@@ -58,7 +58,7 @@ fn is_name(cells: &Cells, line: &[u8], column: usize) -> bool {
         || cells.is_quoted(line, column) && !cells.is_quoted(line, column + 1) && text.iter().all(u8::is_ascii_digit)
 }
 
-impl Layout {
+impl TextLayout {
     /// Nothing if `line` is not a row. One with two numbers for coordinates is a row with a fault, never a title to skip.
     ///
     /// `headings` are the lines above it, nearest first.
@@ -71,14 +71,14 @@ impl Layout {
             if numbers < 2 {
                 continue;
             }
-            let row = Row::of(&cells, line, separator);
-            let header = match Header::find(headings, row, request) {
+            let row = FirstRow::of(&cells, line, separator);
+            let header = match TextHeader::find(headings, row, request) {
                 // This may be the wrong separator, which no header would fit.
                 Err(_) if numbers < 3 => None,
                 header => header?,
             };
             let is_settled = header.as_ref().is_some_and(|header| header.is_table_row);
-            let row = Row { leading: header.as_ref().map_or(row.leading, |header| header.unnamed), ..row };
+            let row = FirstRow { leading: header.as_ref().map_or(row.leading, |header| header.unnamed), ..row };
             let (fields, header_line, columns) = match header {
                 Some(header) => (header.fields, Some(header.line_number), header.columns.max(row.width)),
                 None if numbers_columns_after_index(line) => return Ok(None),
@@ -108,10 +108,10 @@ impl Layout {
 
     /// Refuses a row whose coordinates may be in other columns than the first row's.
     pub fn check_row(&self, cells: &Cells, line: &[u8], has_end: bool) -> Result<()> {
-        let Row { separator, width, leading, .. } = self.first_row;
+        let FirstRow { separator, width, leading, .. } = self.first_row;
         // Between blanks a missing value shifts the others. Elsewhere a short row is whole, unless the file stops in it.
         let is_short = cells.len() < width && (separator == Separator::Blanks || !has_end);
-        // So does a separator within a name, if the coordinates come after it.
+        // A separator within a name shifts them too, if the coordinates come after it.
         let is_long = self.fields.xyz.iter().any(|&column| column > 2)
             && (self.columns..cells.len()).any(|column| !cells.text(line, column).is_empty());
         require!(!is_short && !is_long, "the first row has {width} values, but this one has {}", cells.len());

@@ -6,11 +6,11 @@ mod layout;
 use std::io::{BufRead, BufReader};
 
 use header::Heading;
-use layout::Layout;
+use layout::TextLayout;
 
 use super::cells::{Cells, looks_like_number};
-use super::lines::Lines;
-use super::{Contents, Input, check_count};
+use super::lines::TextLines;
+use super::{Contents, SequentialFile, check_count};
 use crate::cloud::Request;
 use crate::error::{mistake, require};
 use crate::{Result, files};
@@ -22,16 +22,16 @@ const MOST_BYTES_ABOVE_DATA: usize = 4 << 20;
 
 /// A line that holds only a number says how many points follow. PTS files have one before each scan.
 #[derive(Clone, Copy)]
-struct Promise {
+struct StatedCount {
     line_number: usize,
     rows: usize,
 }
 
 /// A line above the first row of numbers, with its number.
-type Line = (usize, Box<[u8]>);
+type PreambleLine = (usize, Box<[u8]>);
 
-pub fn read(input: Input, request: &Request) -> Result<Contents> {
-    let mut lines = Lines::new(BufReader::with_capacity(1 << 16, files::decoded(input)));
+pub fn read(input: SequentialFile, request: &Request) -> Result<Contents> {
+    let mut lines = TextLines::new(BufReader::with_capacity(1 << 16, files::decoded(input)));
     let (layout, above) = find_data(&mut lines, request)?;
     let mut contents = Contents::new(format!("text, separated by {}", layout.separator_name));
     let mut promise = read_above(&above, &layout, &mut contents)?;
@@ -41,8 +41,10 @@ pub fn read(input: Input, request: &Request) -> Result<Contents> {
         if promise.is_some_and(|promise| promise.rows == rows)
             && let Some(count) = lone_count(lines.bytes())
         {
-            promise =
-                Some(Promise { line_number: lines.number(), rows: check_count(count.saturating_add(rows as u64))? });
+            promise = Some(StatedCount {
+                line_number: lines.number(),
+                rows: check_count(count.saturating_add(rows as u64))?,
+            });
         } else if request.drops_garbled_rows && lines.bytes().iter().any(|&byte| byte < b' ' && byte != b'\t') {
             contents.push_hole(&layout.fields)?;
         } else if is_empty(lines.bytes()) {
@@ -68,7 +70,7 @@ pub fn read(input: Input, request: &Request) -> Result<Contents> {
     }
     layout.check_first_column(&contents.rows)?;
     match promise {
-        Some(Promise { line_number, rows }) if rows != contents.rows.len() => Err(mistake!(
+        Some(StatedCount { line_number, rows }) if rows != contents.rows.len() => Err(mistake!(
             "line {line_number}: this count promises {rows} points, but the file holds {}",
             contents.rows.len()
         )),
@@ -76,7 +78,12 @@ pub fn read(input: Input, request: &Request) -> Result<Contents> {
     }
 }
 
-fn read_row(lines: &Lines<impl BufRead>, layout: &Layout, cells: &mut Cells, contents: &mut Contents) -> Result<()> {
+fn read_row(
+    lines: &TextLines<impl BufRead>,
+    layout: &TextLayout,
+    cells: &mut Cells,
+    contents: &mut Contents,
+) -> Result<()> {
     let line = lines.bytes();
     layout.check_row(cells, line, lines.has_end())?;
     if layout.is_hole(cells, line) {
@@ -86,14 +93,14 @@ fn read_row(lines: &Lines<impl BufRead>, layout: &Layout, cells: &mut Cells, con
 }
 
 /// Stops on the first row of numbers, and returns the lines above it.
-fn find_data(lines: &mut Lines<impl BufRead>, request: &Request) -> Result<(Layout, Vec<Line>)> {
+fn find_data(lines: &mut TextLines<impl BufRead>, request: &Request) -> Result<(TextLayout, Vec<PreambleLine>)> {
     let (mut above, mut headings, mut bytes) = (Vec::new(), Vec::new(), 0);
     while bytes <= MOST_BYTES_ABOVE_DATA && lines.advance_any()? {
         let (number, line) = (lines.number(), lines.bytes());
         bytes += line.len() + 1;
         if !is_empty(line)
             && !is_comment(line)
-            && let Some(layout) = Layout::of(number, line, &headings, request)?
+            && let Some(layout) = TextLayout::of(number, line, &headings, request)?
         {
             return Ok((layout, above));
         }
@@ -109,7 +116,7 @@ fn find_data(lines: &mut Lines<impl BufRead>, request: &Request) -> Result<(Layo
 }
 
 /// Finds the holes and the count above the first row of numbers. Other lines there are titles, unless a header is above.
-fn read_above(above: &[Line], layout: &Layout, contents: &mut Contents) -> Result<Option<Promise>> {
+fn read_above(above: &[PreambleLine], layout: &TextLayout, contents: &mut Contents) -> Result<Option<StatedCount>> {
     let (mut cells, mut promise) = (Cells::default(), None);
     // Empty rows are holes only within the table. Below a title they are spacing.
     let has_title = above.iter().any(|(_, line)| line.iter().any(u8::is_ascii_alphabetic));
@@ -120,7 +127,7 @@ fn read_above(above: &[Line], layout: &Layout, contents: &mut Contents) -> Resul
         if is_in_table && layout.is_hole(&cells, line) {
             contents.push_hole(&layout.fields)?;
         } else if let Some(count) = lone_count(line) {
-            promise = Some(Promise { line_number: *line_number, rows: check_count(count).map_err(locate)? });
+            promise = Some(StatedCount { line_number: *line_number, rows: check_count(count).map_err(locate)? });
         } else if is_in_table && layout.fields.xyz.iter().any(|&column| is_value(cells.text(line, column))) {
             contents.push(&layout.fields, |column| cells.number(line, column)).map_err(locate)?;
         }
