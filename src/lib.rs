@@ -44,6 +44,7 @@
 //! |---|---|
 //! | Read, generate or reorder a cloud | [`cloud`] |
 //! | Describe a machine, or estimate its area | [`machine::Config`] |
+//! | Describe any simulation as data, and run it | [`study::Job`] |
 //! | Learn why a run took as long as it did | [`study::simulate_with`] |
 //! | Time a trace | [`study::replay`] |
 //! | Score a sampler by a network's accuracy | [`study::Judge`] |

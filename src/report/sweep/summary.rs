@@ -51,7 +51,7 @@ pub fn sentences(results: &SweepResults) -> Vec<String> {
         ),
     ];
     if rows.iter().any(|row| row.program.is_some()) {
-        sentences.push("What each point printed and wrote is in the folder that its `output` column names.".into());
+        sentences.push("What each point printed and wrote is in the folder that its output column names.".into());
     }
     if rows.iter().any(|row| row.frames > 1) {
         sentences.push("Over a folder's frames, latency is the mean, and max_seconds holds for the worst.".into());

@@ -16,7 +16,7 @@ int main(int count, char **arguments) {
     if (!strcmp(verb, "stdin")) return print_file(stdin);
     if (!strcmp(verb, "env")) return printf("%s\n", getenv(word)) < 0;
     if (!strcmp(verb, "exit")) return fprintf(stderr, "no luck\n"), 3;
-    if (!strcmp(verb, "fault")) return puts("before"), fflush(stdout), *(volatile int *)8;
+    if (!strcmp(verb, "fault")) return puts("before"), fflush(stdout), *(volatile int *)(long)count;
     if (!strcmp(verb, "flood"))
         for (;;) puts(word);
     if (!strcmp(verb, "append")) {
