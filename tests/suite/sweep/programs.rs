@@ -123,7 +123,7 @@ fn arguments_are_axes_and_each_row_equals_its_command() {
         max_instructions = 1e7
         [axes]
         args = ["stdin", "env NAME", "read in-{n}.txt", "read ../data/far.txt"]
-        args.n = [1, 2]"#;
+        "args.n" = [1, 2]"#;
     scratch.write("study/sweep.toml", text);
     scratch.output("sweep study/sweep.toml --out out");
     let expected = "read one|read two|it's 1; $HOME|it's 2; $HOME|read one|read two|read far|read far";
