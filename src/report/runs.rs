@@ -102,11 +102,13 @@ pub(super) fn add_hit_rates(table: &mut Table, costs: &[&Measurement]) {
             "Queueing is the mean of the cycles that a read waits in memory for other requests or a refresh.".into(),
         );
     }
-    if costs.iter().any(|cost| cost.total.counts.prefetches.issued > 0) {
-        table.column("prefetches useful/late/useless", costs, |cost| {
-            let prefetches = cost.total.counts.prefetches;
-            [prefetches.useful, prefetches.late, prefetches.useless].map(count).join("/")
-        });
+    for (level, name) in ["prefetches", "L2 prefetches"].into_iter().enumerate() {
+        let of = |cost: &Measurement| [cost.total.counts.prefetches, cost.total.counts.l2_prefetches][level];
+        if costs.iter().any(|cost| of(cost).issued > 0) {
+            table.column(format!("{name} useful/late/useless"), costs, |cost| {
+                [of(cost).useful, of(cost).late, of(cost).useless].map(count).join("/")
+            });
+        }
     }
 }
 

@@ -36,7 +36,7 @@ pub use sources::SourceFile;
 pub(crate) mod parts {
     pub use crate::cloud::{Inspection, Locality, Source};
     pub use crate::machine::{
-        ArrayCounts, ArrayRecord, CacheConfig, Cause, Cycle, Estimate, LevelRecord, Observations, Stalls,
+        ArrayCounts, ArrayRecord, CacheConfig, Cause, Cycle, Estimate, LevelRecord, Observations, Prefetches, Stalls,
     };
     pub use crate::program::Mode;
 }

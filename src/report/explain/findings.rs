@@ -3,7 +3,7 @@
 use super::code::place_of;
 use super::{Subject, cause_name, shortened};
 use crate::report::numbers::{bytes, count, percent, rounded};
-use crate::study::parts::{ArrayCounts, CacheConfig, Cause, LevelRecord, Mode, Stalls};
+use crate::study::parts::{ArrayCounts, CacheConfig, Cause, LevelRecord, Mode, Prefetches, Stalls};
 
 /// A share of the cycles or accesses that is worth no sentence.
 const SLIGHT: f64 = 0.01;
@@ -26,7 +26,8 @@ impl Subject<'_> {
             self.imbalance(),
             self.bandwidth(),
             self.dram(),
-            self.prefetches(),
+            prefetches("prefetches", self.cost.total.counts.prefetches),
+            prefetches("prefetches into L2", self.cost.total.counts.l2_prefetches),
         ];
         sentences.into_iter().flatten().collect()
     }
@@ -227,15 +228,12 @@ impl Subject<'_> {
             rounded(counts.mean_queue_cycles()?)
         ))
     }
+}
 
-    fn prefetches(&self) -> Option<String> {
-        let prefetches = self.cost.total.counts.prefetches;
-        let [useful, late, useless] = [prefetches.useful, prefetches.late, prefetches.useless]
-            .map(|part| percent(part as f64 / prefetches.issued as f64));
-        let issued = count(prefetches.issued);
-        (prefetches.issued > 0)
-            .then(|| format!("Of {issued} prefetches, {useful} were useful, {late} late and {useless} useless."))
-    }
+fn prefetches(name: &str, Prefetches { issued, useful, late, useless, .. }: Prefetches) -> Option<String> {
+    let [useful, late, useless] = [useful, late, useless].map(|part| percent(part as f64 / issued as f64));
+    (issued > 0)
+        .then(|| format!("Of {} {name}, {useful} were useful, {late} late and {useless} useless.", count(issued)))
 }
 
 /// A size that is rounded up, since a cache of even a line less would not do.
