@@ -99,7 +99,7 @@ impl Subject<'_> {
             }
         };
         format!(
-            "The miss ratio is that of a fully associative LRU cache in place of each L1, with no prefetcher. {standing}."
+            "The miss ratio is that of a fully associative LRU cache in place of each L1, with no prefetcher or coherence. {standing}."
         )
     }
 
