@@ -9,20 +9,6 @@ use tilesim::study::{Input, simulate};
 
 use crate::{Bench, TILESIM, heading};
 
-/// Two in five of its L1s are too small for the data, and many have too few banks.
-const CRAMPED_SWEEP: &str = r#"
-points = 2048
-sampler = "fps"
-gpes = 16
-
-[axes]
-"l1.bank_size" = ["1KiB", "2KiB", "4KiB", "8KiB", "16KiB"]
-"l1.banks" = [2, 4, 8, 16, 32]
-"l1.ways" = [1, 2, 4, 8]
-"l2.bank_size" = ["4KiB", "64KiB"]
-"memory.latency_ns" = [40, 60, 80, 100, 150]
-"#;
-
 pub fn run(bench: &Bench) {
     heading(&["Command", "Seconds", "Peak MB"]);
     let row = |name: &str, runs, command: &str| {
@@ -36,14 +22,18 @@ pub fn run(bench: &Bench) {
     };
     bench.write_cloud(1 << 20);
     bench.write("sweep.toml", include_str!("../../examples/sweeps/1000-machines.toml"));
-    bench.write("cramped.toml", CRAMPED_SWEEP);
     row("", 20, "run --points 2048 --gpes 16 --sampler afps");
     library_row();
+    bench.write("hello.c", "#include <stdio.h>\nint main(void) { puts(\"hello\"); }");
+    bench.write("gemm.c", include_str!("../../examples/programs/gemm.c"));
+    ["hello", "gemm"].iter().for_each(|name| drop(bench.once(TILESIM, &format!("cc {name}.c -o {name}"))));
+    row("", 20, "exec hello");
+    row("", 1, "exec gemm 512 16");
+    row("", 1, "exec --explain gemm 512 16");
     row("", 3, "sample --sampler fps --samples 4096");
     row("", 3, "sample --cloud 1048576.bin --sampler pruned-fps:sort=true --samples 4096");
     row("`sweep examples/sweeps/1000-machines.toml`", 1, "sweep sweep.toml --out sweep");
     row("the same again, with nothing left to do", 1, "sweep sweep.toml --out sweep");
-    row("the same job on 1,000 machines of which 400 thrash L1", 1, "sweep cramped.toml --out cramped");
     row("", 1, "report");
     if cfg!(feature = "model") {
         row("", 1, "eval --model transformer-rooms --sampler fps");

@@ -1,4 +1,5 @@
-//! Every speed figure of `docs/speed.md`, as Markdown tables. It needs Linux with GNU time, and for `peers` Valgrind.
+//! Every speed figure of `docs/speed.md`, as Markdown tables. It needs Linux with GNU time, a RISC-V compiler, and for
+//! `peers` Valgrind and QEMU.
 //!
 //!     cargo bench                      the parts peers, wide and commands
 //!     cargo bench -- wide              one part

@@ -9,45 +9,29 @@ const USUAL: [(&str, &str); 5] =
     [("--hw", "transmuter"), ("--gpes", "16"), ("--cloud", "4096.bin"), ("--samples", "2048"), ("--sampler", "fps")];
 
 const JOBS: &[&str] = &[
-    "--hw gem5-simple --samples 4096",
     "--sampler fps",
-    "--sampler afps:m=16 --cloud 262144.bin --samples 512 --set l1.bank_size=256KiB",
-    "--sampler npdu --cloud 16384.bin",
     "--sampler npdu-afps --cloud 16384.bin --samples 16384",
-    "--sampler npdu-afps:argmax=tree --cloud 262144.bin --samples 131072",
     "--sampler pruned-fps --cloud room --samples 8192",
-    "--sampler pruned-fps:sort=true --cloud room --samples 8192",
     "--sampler voxel --cloud 1048576.bin",
-    "--sampler random --cloud 1048576.bin --samples 1048576",
-    "--sampler stride --cloud 1048576.bin --samples 1048576",
-    "--sampler stride --group fpc:k=8",
     "--sampler stride --group knn",
-    "--sampler stride --group ball:r=0.05",
-    "--sampler stride --group kmeans:k=8 --samples 512",
-    "--hw private-l1",
-    "--hw private-l2 --gpes 64",
     "--hw private --gpes 64",
     "--hw scratchpad",
-    "--hw perfect-cache",
-    "--hw no-cache --samples 256",
-    "--set l1.prefetcher=next-line --cloud 32768.bin --samples 256",
     "--set l1.prefetcher=stride",
-    "--set l1.ports=2 --set l1.replacement=random",
-    "--gpes 1 --set gpes_per_tile=1 --set l1.bank_size=64KiB",
-    "--gpes 64",
+    "--set l1.ports=2 --set l1.replacement=srrip",
     "--gpes 4096 --set tiles=64 --set gpes_per_tile=64 --cloud 262144.bin --samples 64",
-    "--cloud 1024.bin --samples 1024",
     "--cloud 32768.bin --samples 256",
+    "--cloud 32768.bin --samples 256 --hw transmuter-hbm",
+    "--cloud 32768.bin --samples 256 --hw private-l1",
+    "--cloud 32768.bin --samples 256 --set l1.mode=coherent",
     "--cloud 1048576.bin --samples 8",
     "--cloud 1048576.bin --samples 80",
     "--explain",
     "--check",
     "--trace fps.trace",
-    "--trace fps.trace.gz",
 ];
 
 pub fn run(bench: &Bench) {
-    [1024, 4096, 16_384, 32_768, 262_144, 1_048_576].into_iter().for_each(|points| bench.write_cloud(points));
+    [4096, 16_384, 32_768, 262_144, 1_048_576].into_iter().for_each(|points| bench.write_cloud(points));
     heading(&["Job", "Accesses (millions)", "L1 hits", "Million a second", "Peak MB"]);
     for job in JOBS {
         let usual = USUAL.iter().filter(|(option, _)| !job.split(' ').any(|word| word == *option));
@@ -69,7 +53,7 @@ pub fn run(bench: &Bench) {
         text
     });
     bench.write("generated.lackey", lines);
-    for job in ["replay fps.trace", "replay fps.trace.gz", "replay generated.lackey"] {
+    for job in ["replay fps.trace", "replay generated.lackey"] {
         row(bench, job, job);
     }
 }
