@@ -1,12 +1,25 @@
-//! A cycle-approximate simulator of a Transmuter-style many-core, for point-cloud sampling kernels.
-//!
-//! It answers one question: what does this way of sampling a point cloud cost on this machine, and what does it do to
-//! the network's accuracy?
+//! A cycle-approximate simulator of a Transmuter-style many-core, which runs RISC-V programs and point-cloud kernels.
 //!
 //! ```text
-//! cloud ─▶ kernels ─▶ program ─▶ machine ─▶ study ─▶ report
-//!             │                               ▲
-//!             └──── picks, patches ─▶ model ──┘
+//! an executable ─▶ process ─▶ program ─▶ machine ─▶ study ─▶ report
+//!                     ▲                               ▲
+//!      cloud ─▶ kernels ──── picks, patches ─▶ model ─┘
+//! ```
+//!
+//! # Time a program
+//!
+//! ```no_run
+//! use tilesim::machine::Config;
+//! use tilesim::process::{Executable, Options};
+//! use tilesim::study::{Instruments, ProgramJob, exec};
+//!
+//! let config = Config::load("transmuter-hbm", &["l1.mode=coherent"])?;
+//! let gemm = Executable::parse("gemm", &std::fs::read("gemm")?[..])?;
+//! let options = Options { arguments: vec!["512".into(), "64".into()], ..Options::default() };
+//! let job = ProgramJob { options, ..ProgramJob::default() };
+//! let run = exec(Instruments::default(), &config, config.gpes(), &gemm, &job, &())?;
+//! println!("{} cycles, and it printed {}", run.cost.total.counts.cycles, run.stdout);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! # Time a sampler
@@ -45,6 +58,7 @@
 //! | Read, generate or reorder a cloud | [`cloud`] |
 //! | Describe a machine, or estimate its area | [`machine::Config`] |
 //! | Describe any simulation as data, and run it | [`study::Job`] |
+//! | Add a replacement policy, a prefetcher or a memory model | [`machine::REGISTRY`] |
 //! | Learn why a run took as long as it did | [`study::simulate_with`] |
 //! | Time a trace | [`study::replay`] |
 //! | Score a sampler by a network's accuracy | [`study::Judge`] |
