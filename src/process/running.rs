@@ -63,13 +63,15 @@ impl Process {
     }
 
     fn run_ahead(&mut self, core: CoreId, chunk: &mut Chunk, mut heap: Option<&mut Heap>) -> Result<(), Trouble> {
-        let given = (INSTRUCTIONS_IN_FLIGHT / self.topology.gpes).clamp(256, 4096) as i64;
+        let given = (INSTRUCTIONS_IN_FLIGHT / self.topology.gpes).clamp(256, 4096) as u64;
+        // All of them may come before one step, whose delay must hold their cycles.
+        let given = given.min(Step::LONGEST_DELAY / 2 / self.executors.current().needs.longest_instruction) as i64;
         let mut fuel = given;
         loop {
             let hart = &mut self.threads[core].hart;
-            let (instruction, after) = match self.executors.current().run(hart, &mut self.memory, chunk, &mut fuel)? {
+            let (instruction, timing) = match self.executors.current().run(hart, &mut self.memory, chunk, &mut fuel)? {
                 Exit::OutOfFuel => break,
-                Exit::Special { instruction, after } => (instruction, after),
+                Exit::Special { instruction, timing } => (instruction, timing),
                 Exit::Watched => {
                     heap.iter_mut().for_each(|heap| heap.follow(self, core, chunk));
                     continue;
@@ -79,9 +81,9 @@ impl Process {
             let (thread, is_timed) = (&mut self.threads[core], self.executors.current().needs.accesses);
             let (Arrival::Done(step) | Arrival::Waits(step)) = arrival;
             if let Some(step) = step.filter(|step| is_timed || step.action().is_message()) {
-                chunk.push_access(step.at(Site::at(thread.hart.pc)), self.topology.line_size as u64);
+                chunk.push_access(step.at(Site::at(thread.hart.pc)).timed(&timing), self.topology.line_size as u64);
             }
-            chunk.delay += after;
+            chunk.delay += timing.after;
             if let Arrival::Waits(_) = arrival {
                 thread.state = State::Pending(instruction);
                 break;

@@ -77,6 +77,24 @@ impl Class {
         self as usize >= Self::Load as usize
     }
 
+    /// Whether its step goes to L1.
+    pub fn uses_l1(self) -> bool {
+        use Class::*;
+        matches!(
+            self,
+            Load | Store
+                | Atomic
+                | ExtraLoad
+                | ExtraStore
+                | RestOfLoad
+                | RestOfStore
+                | Flush
+                | Invalidate
+                | CopyIn
+                | CopyOut
+        )
+    }
+
     /// Whether it is an instruction of its own, and no part of the one before.
     pub fn is_instruction(self) -> bool {
         (self as usize) < Self::ExtraLoad as usize
@@ -160,6 +178,8 @@ pub struct OperationTiming {
     pub l1: Cycle,
     /// Whether its access may start while the load before it is still under way.
     pub overlaps: bool,
+    /// The cycles by which its access may be late without delaying the core.
+    pub slack: Cycle,
 }
 
 impl OperationTiming {
@@ -196,6 +216,8 @@ pub struct Needs {
     pub branches: bool,
     /// An access that straddles lines of this size takes a step for each.
     pub line_size: u64,
+    /// No instruction takes more cycles than this, if its access hits.
+    pub longest_instruction: Cycle,
     /// Timers with equal fingerprints give equal answers, so what one has timed serves the other.
     pub fingerprint: u64,
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Action, BlockRun, BlockTimer, BlockTiming, Branch, Chunk, CoreId, Executed, Needs, PipelineState};
+use super::{BlockRun, BlockTimer, BlockTiming, Branch, Chunk, CoreId, Executed, Needs, PipelineState};
 use super::{Site, Step, TracedInstruction, Transfer};
 
 /// Blocks that have been declared, and where each core's pipeline stands.
@@ -75,8 +75,7 @@ impl Lowering {
                 let step = Step::new(action, next_operand()).at(instruction.site);
                 let step = instruction.size.map_or(step, |size| step.sized(size.into()));
                 if self.needs.accesses || action.is_message() {
-                    let is_plain = matches!(action, Action::Load | Action::Store);
-                    chunk.push_access(step.overlapping(timing.overlaps && is_plain), self.needs.line_size);
+                    chunk.push_access(step.timed(timing), self.needs.line_size);
                 }
             }
             chunk.wait(timing.after);

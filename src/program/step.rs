@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Cycle;
+use super::{Cycle, OperationTiming};
 
 /// Where an instruction is, in 24 bits: half its address in a program, and its block's number in a trace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -134,13 +134,13 @@ impl Action {
 pub struct Step {
     /// An address, or what the [`Action`] says.
     pub operand: u64,
-    /// From the low end: the delay in 32 bits, the site in 24, the overlap in 1, the size in 2, and the action in 5.
+    /// From the low end: the delay in 29 bits, the slack in 3, the site in 24, the overlap in 1, the size in 2, the action in 5.
     packed: u64,
 }
 
 impl Step {
-    /// The longest delay that a step can hold. The rest of its 32 bits is room for what mispredictions add.
-    pub const LONGEST_DELAY: Cycle = 1 << 31;
+    /// The longest delay that a step can hold. The rest of its bits is room for what branches add.
+    pub const LONGEST_DELAY: Cycle = 1 << 28;
 
     /// A step with no delay, for an access of 4 bytes at site 0.
     pub fn new(action: Action, operand: u64) -> Self {
@@ -159,8 +159,20 @@ impl Step {
     }
 
     /// The same, where the access may start while the load before it is still under way.
+    #[inline(always)]
     pub fn overlapping(self, overlaps: bool) -> Self {
-        Self { packed: self.packed | u64::from(overlaps) << 56, ..self }
+        Self { packed: self.packed & !(1 << 56) | u64::from(overlaps) << 56, ..self }
+    }
+
+    /// The same, where the core does not notice if the access is late by up to `cycles`, or by 7 if they are more.
+    #[inline(always)]
+    pub fn with_slack(self, cycles: Cycle) -> Self {
+        Self { packed: self.packed & !(7 << 29) | cycles.min(7) << 29, ..self }
+    }
+
+    /// The same, with the overlap and the slack of its instruction's `timing`.
+    pub fn timed(self, timing: &OperationTiming) -> Self {
+        self.overlapping(timing.overlaps).with_slack(timing.slack)
     }
 
     /// The same, on another operand.
@@ -184,7 +196,13 @@ impl Step {
     /// The cycles before it.
     #[inline(always)]
     pub fn delay(self) -> Cycle {
-        Cycle::from(self.packed as u32)
+        self.packed & ((1 << 29) - 1)
+    }
+
+    /// The cycles by which it may be late without delaying the core.
+    #[inline(always)]
+    pub fn slack(self) -> Cycle {
+        self.packed >> 29 & 7
     }
 
     /// The instruction that it belongs to.

@@ -86,7 +86,7 @@ impl Block {
         let timed = |((pc, instruction), timing): ((u64, Instruction), OperationTiming)| {
             let action = if instruction.class() == Class::Store { Action::Store } else { Action::Load };
             let size = instruction.access_size();
-            let step = Step::new(action, 0).at(Site::at(pc)).sized(size.unwrap_or(0)).overlapping(timing.overlaps);
+            let step = Step::new(action, 0).at(Site::at(pc)).sized(size.unwrap_or(0)).timed(&timing);
             tail += timing.before;
             let delay = if has_steps && size.is_some() { std::mem::take(&mut tail) } else { 0 };
             tail += timing.after;

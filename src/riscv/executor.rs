@@ -6,7 +6,7 @@ use super::block::{Block, BlockId, Timed};
 use super::interpreter::Interpreter;
 use super::translator::{Resume, Translator};
 use super::{Fault, Hart, Instruction, Memory};
-use crate::program::{BlockTimer, Chunk, Cycle, Executed, Needs, PipelineState, Site};
+use crate::program::{BlockTimer, Chunk, Cycle, Executed, Needs, OperationTiming, PipelineState, Site};
 
 /// With more blocks than this, all are forgotten.
 const MOST_BLOCKS: usize = 1 << 20;
@@ -43,9 +43,9 @@ pub enum Translation {
 pub enum Exit {
     /// The hart has run as many instructions as it was given.
     OutOfFuel,
-    /// The hart stands at an instruction that the caller must perform. The chunk has its cycles, but for those `after`
+    /// The hart stands at an instruction that the caller must perform. The chunk has its cycles, but for those after
     /// its step.
-    Special { instruction: Instruction, after: Cycle },
+    Special { instruction: Instruction, timing: OperationTiming },
     /// The hart has jumped to a [watched](Executor::watch) address. The caller may look at it, and must then run it on.
     Watched,
 }
@@ -176,7 +176,7 @@ impl Executor {
                     (hart.pc, hart.pipeline) = (pc, block.exits[0]);
                     chunk.delay += timing.before;
                     block.log(chunk, None);
-                    break Exit::Special { instruction, after: timing.after };
+                    break Exit::Special { instruction, timing };
                 }
                 Resume::Inside(from, first) => {
                     let mut interpreter =

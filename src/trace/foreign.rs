@@ -71,6 +71,8 @@ impl Source for Playback<'_> {
             while let Some((class, address)) = trace.operations.pop_front_if(|_| chunk.steps.len() < MOST_STEPS) {
                 self.lowering.lower(core, self.blocks[class as usize], || address, None, chunk);
             }
+            // The file does not say what depends on what, so nothing may go past a miss.
+            chunk.steps.iter_mut().for_each(|step| *step = step.overlapping(false).with_slack(0));
             if !trace.has_ended || !trace.operations.is_empty() {
                 last = Action::Refill;
             }

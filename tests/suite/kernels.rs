@@ -208,7 +208,7 @@ fn a_larger_scratchpad_makes_every_kernel_faster() {
     let groupers = ["ball", "knn:k=8", "fpc", "kmeans:iterations=1"].map(|group| grouped("stride", 256, group));
     for stage in samplers.map(|sampler| stage(sampler, 256)).into_iter().chain(groupers) {
         let [small, large] = ["1KiB", "256KiB"].map(|size| {
-            let machine = config("scratchpad", &format!("l1.bank_size={size} l1.latency=1"));
+            let machine = config("scratchpad", &format!("core.model=simple l1.bank_size={size} l1.latency=1"));
             simulate(&machine, 4, &stage, room.points()).1.iter().map(|phase| phase.counts.cycles).sum::<u64>()
         });
         let grouper = stage.grouper.map(|grouper| grouper.to_string());

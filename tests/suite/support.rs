@@ -57,7 +57,7 @@ pub fn random_machine(random: &mut Random) -> (Config, usize) {
     let (tiles, gpes_per_tile) = (random.random_range(1..=5), random.random_range(1..=9));
     let mut keys =
         format!("tiles={tiles} gpes_per_tile={gpes_per_tile} l2.banks={}", tiles * random.random_range(1..3));
-    let choices: [(&str, &[&str]); 19] = [
+    let choices: [(&str, &[&str]); 21] = [
         ("core.model", &["simple", "pipelined"]),
         ("line_size", &["16", "64", "64", "128"]),
         ("l1.mode", &["shared", "shared", "private", "coherent", "scratchpad", "perfect", "off"]),
@@ -76,6 +76,8 @@ pub fn random_machine(random: &mut Random) -> (Config, usize) {
         ("l1.mshrs", &["1", "2", "8"]),
         ("l2.mshrs", &["1", "8"]),
         ("l1.read_cycles", &["0", "1", "3"]),
+        ("core.outstanding", &["1", "2", "2", "5"]),
+        ("core.store_buffer", &["0", "1", "5"]),
         ("queue.depth", &["1", "4"]),
     ];
     choices.iter().for_each(|(key, values)| keys += &format!(" {key}={}", values.choose(random).unwrap()));

@@ -14,13 +14,17 @@ keys! {
         instruction_cycles: Cycle = 1, 1..=MOST_CYCLES, GEM5, "From one instruction to the next.";
         split_fetch_cycles: Cycle = 1, 0..=DEEPEST, GEM5, "Simple: added by an instruction that lies across a 4-byte boundary.";
         spill_latency: Cycle = 3, 0..=MOST_CYCLES, GEM5, "Simple: added by a stack access in a trace of version 1, which has no address.";
-        float_latency: Cycle = 2, 1..=DEEPEST, FITTED, "Pipelined: from a float instruction to one that uses its result.";
-        multiply_latency: Cycle = 3, 1..=DEEPEST, GEM5, "Pipelined: the same for an integer multiplication.";
+        float_latency: Cycle = 1, 1..=DEEPEST, GEM5, "Pipelined: from a float instruction to one that uses its result.";
         divide_latency: Cycle = 12, 1..=DEEPEST, ASSUMED, "Pipelined: the same for a float division.";
-        load_use_penalty: Cycle = 0, 0..=DEEPEST, FITTED, "Pipelined: added to the hit latency before a loaded value can be used.";
+        sqrt_latency: Cycle = 12, 1..=DEEPEST, ASSUMED, "Pipelined: the same for a square root.";
+        multiply_latency: Cycle = 3, 1..=DEEPEST, GEM5, "Pipelined: from one integer multiplication to another that uses its result.";
+        int_divide_latency: Cycle = 9, 1..=DEEPEST, GEM5, "Pipelined: from one integer division to the next.";
+        load_use_penalty: Cycle = 0, 0..=DEEPEST, GEM5, "Pipelined: added to the hit latency before a loaded value can be used.";
         access_interval: Cycle = 2, 1..=DEEPEST, FITTED, "Pipelined: from one access to the next, at least.";
-        taken_penalty: Cycle = 1, 0..=DEEPEST, FITTED, "Pipelined: lost after a taken branch.";
-        mispredict_penalty: Cycle = 6, 0..=DEEPEST, FITTED, "Pipelined: lost when a branch's two-bit counter guesses wrong.";
+        outstanding: usize = 2, 1..=16, GEM5, "Pipelined: loads and stores under way at once, misses among them.";
+        store_buffer: usize = 5, 0..=64, GEM5, "Pipelined: stores that the core can go past before L1 has taken them.";
+        taken_penalty: Cycle = 3, 0..=DEEPEST, FITTED, "Pipelined: the gap in fetching after a taken branch, which a stall can hide.";
+        mispredict_penalty: Cycle = 9, 0..=DEEPEST, FITTED, "Pipelined: lost when a branch's direction or target is guessed wrong.";
     }
 }
 

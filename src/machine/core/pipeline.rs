@@ -1,170 +1,108 @@
-//! The two core models: when each instruction of a block issues, if every access hits.
+//! The pipelined core: when each instruction issues and completes, if every access hits and every branch is predicted.
+//!
+//! It has the structure of gem5's MinorCPU at one instruction a cycle. Instructions issue in order into functional
+//! units, and complete in order from their ends.
 
-use std::hash::BuildHasher;
+use super::load_store::{self, is_buffered};
+use super::units::{Execution, InFlight, STAGES, Time, Unit, producers};
+use crate::machine::CoreConfig;
+use crate::program::{Class, Cycle, Operation, OperationTiming};
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+/// The cycles by which fetching can get ahead of a stalled pipeline.
+pub const FETCH_BUFFER: Cycle = 6;
 
-use crate::machine::{Config, CoreConfig, CoreModel};
-use crate::program::{
-    BlockTimer, BlockTiming, Class, Cycle, Needs, Operation, OperationTiming, PipelineState, Register,
-};
-
-/// A block waits at its end for any result that is further off than this, so that the states between blocks stay few.
-const HORIZON: Cycle = 32;
-
-/// Times blocks for the core of one machine.
-pub struct CoreTimer {
-    core: CoreConfig,
-    hit_latency: Cycle,
-    line_size: u64,
-    /// By [`PipelineState`].
-    scoreboards: IndexSet<Scoreboard, FxBuildHasher>,
+/// The instructions that have issued, as far as they can still delay others.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Pipeline {
+    in_flight: Vec<InFlight>,
+    /// Of the last instruction.
+    fetched: Time,
+    issued: Time,
+    completed: Time,
+    /// Up to here the cycles have been given to instructions.
+    counted: Time,
+    /// The cycles of waiting for instructions since the last taken branch. Fetching catches up during a stall, so that
+    /// much of one costs nothing more.
+    starved: Time,
 }
 
-/// What a pipeline is still busy with, in cycles from now. A simple core's is always empty.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Scoreboard {
-    results: Vec<PendingResult>,
-    next_access: Cycle,
-    /// After a taken branch.
-    next_instruction: Cycle,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct PendingResult {
-    register: Register,
-    ready: Cycle,
-    is_loaded: bool,
-}
-
-impl CoreTimer {
-    pub fn new(config: &Config) -> Self {
-        let (core, hit_latency, line_size) = (config.core, config.l1.hit_latency(), config.line_size as u64);
-        Self { core, hit_latency, line_size, scoreboards: IndexSet::from_iter([Scoreboard::default()]) }
+impl Default for Pipeline {
+    fn default() -> Self {
+        Self { in_flight: Vec::new(), fetched: 0, issued: 0, completed: STAGES, counted: STAGES, starved: 0 }
     }
+}
 
-    fn time_simple(&self, operation: &Operation) -> OperationTiming {
-        let (core, class) = (self.core, operation.class);
-        let own = if class.is_instruction() { core.instruction_cycles } else { 0 };
-        let before = own + if operation.is_misaligned { core.split_fetch_cycles } else { 0 };
-        let l1 = if uses_l1(class) { self.hit_latency } else { 0 };
-        OperationTiming {
-            before,
-            after: if class == Class::Spill { core.spill_latency } else { l1 },
-            l1,
-            overlaps: false,
+impl Pipeline {
+    pub fn run(&mut self, operation: &Operation, core: &CoreConfig, hit_latency: Cycle) -> OperationTiming {
+        let (class, hit_latency) = (operation.class, hit_latency as Time);
+        if !class.is_instruction() && !class.uses_l1() {
+            return OperationTiming::default();
         }
-    }
+        let own = if class.is_instruction() { core.instruction_cycles as Time } else { 0 };
+        self.fetched = (self.fetched + own).max(self.issued - FETCH_BUFFER as Time);
+        self.starved = (self.starved + (self.fetched - self.issued - own).max(0)).min(FETCH_BUFFER as Time);
 
-    fn time_pipelined(&self, scoreboard: &mut Scoreboard, operation: &Operation) -> OperationTiming {
-        let (core, class) = (self.core, operation.class);
-        let uses_port = uses_l1(class) || class == Class::Spill;
-        let bubble = scoreboard.next_instruction;
-        scoreboard.advance(bubble);
+        let mut new = self.issue(operation, Execution::of(class, core), own);
+        let without_l1 = new.completed;
+        let overlaps = new.unit == Unit::Memory
+            && load_store::send(&mut new, operation, &self.in_flight, self.completed + 1, core, hit_latency);
 
-        let is_input = |result: &&PendingResult| class == Class::Fence || operation.reads.contains(&result.register);
-        let inputs = scoreboard.results.iter().filter(is_input).map(|result| (result.ready, result.is_loaded));
-        let (wait, is_for_l1) = inputs.fold((if uses_port { scoreboard.next_access } else { 0 }, true), Ord::max);
-        let own = if class.is_instruction() { core.instruction_cycles } else { 0 };
-        scoreboard.advance(wait + own);
-
-        let left_of = |latency: Cycle| latency.saturating_sub(core.instruction_cycles);
-        if uses_port {
-            scoreboard.next_access = left_of(core.access_interval);
-        }
-        let is_loaded = matches!(class, Class::Load | Class::Atomic);
-        let ready = match class {
-            _ if is_loaded => self.hit_latency + core.load_use_penalty,
-            Class::Pop | Class::Sync => core.load_use_penalty,
-            Class::FloatAdd | Class::FloatMul | Class::FloatMulAdd | Class::FloatCompare | Class::FloatMove => {
-                left_of(core.float_latency)
-            }
-            Class::FloatDiv | Class::FloatSqrt | Class::IntDiv => left_of(core.divide_latency),
-            Class::IntMul => left_of(core.multiply_latency),
-            _ => 0,
+        // A step stands at the cycle in which L1 would answer it, so that loads and stores meet at a port as they should.
+        let (step, slack) = match new.access {
+            _ if class == Class::Push => (new.completed, core.store_buffer as Time),
+            Some(_) if is_buffered(class) => (new.completed + 1 + hit_latency, core.store_buffer as Time),
+            Some(access) => (new.completed, new.completed - access.answered + self.starved),
+            None => (new.completed, 0),
         };
-        if let Some(register) = operation.writes {
-            scoreboard.results.retain(|result| result.register != register);
-            scoreboard.results.extend((ready > 0).then_some(PendingResult { register, ready, is_loaded }));
-        }
-        OperationTiming { before: bubble + wait + own, after: 0, l1: if is_for_l1 { wait } else { 0 }, overlaps: false }
+        let before = (step - self.counted).max(0);
+        (self.completed, self.counted) = (new.completed, self.counted + before);
+        self.in_flight.push(new);
+        self.in_flight.retain(|old| old.matters_after(self.issued));
+        let l1 = before.min(new.completed - without_l1);
+        OperationTiming { before: before as Cycle, after: 0, l1: l1 as Cycle, overlaps, slack: slack as Cycle }
     }
 
-    fn state_of(&mut self, scoreboard: Scoreboard) -> PipelineState {
-        PipelineState(self.scoreboards.insert_full(scoreboard).0 as u32)
-    }
-}
-
-impl BlockTimer for CoreTimer {
-    fn time(&mut self, state: PipelineState, operations: &[Operation]) -> BlockTiming {
-        if self.core.model == CoreModel::Simple {
-            return BlockTiming {
-                operations: operations.iter().map(|operation| self.time_simple(operation)).collect(),
-                exits: [state; 2],
-            };
-        }
-        let mut scoreboard = self.scoreboards[state.0 as usize].clone();
-        let mut operations: Vec<_> =
-            operations.iter().map(|operation| self.time_pipelined(&mut scoreboard, operation)).collect();
-        let results = scoreboard.results.iter().map(|result| (result.ready, result.is_loaded));
-        let (furthest, is_for_l1) = results.fold((scoreboard.next_access, true), Ord::max);
-        if let Some(last) = operations.last_mut().filter(|_| furthest > HORIZON) {
-            last.after = furthest - HORIZON;
-            last.l1 += if is_for_l1 { last.after } else { 0 };
-            scoreboard.advance(last.after);
-        }
-        let taken = Scoreboard { next_instruction: self.core.taken_penalty, ..scoreboard.clone() };
-        BlockTiming { operations, exits: [self.state_of(scoreboard), self.state_of(taken)] }
-    }
-
-    fn needs(&self) -> Needs {
-        let fingerprint = FxBuildHasher.hash_one((self.core, self.hit_latency));
-        Needs {
-            accesses: true,
-            branches: self.core.model == CoreModel::Pipelined,
-            line_size: self.line_size,
-            fingerprint,
+    /// The same pipeline as the next block finds it, after a branch that is taken or not.
+    pub fn for_next_block(&self, is_taken: bool, core: &CoreConfig) -> Self {
+        Self {
+            in_flight: self.in_flight.iter().map(|old| old.counted_from(self.issued)).collect(),
+            fetched: self.fetched - self.issued + if is_taken { core.taken_penalty as Time } else { 0 },
+            issued: 0,
+            completed: self.completed - self.issued,
+            counted: self.counted - self.issued,
+            starved: if is_taken { 0 } else { self.starved },
         }
     }
-}
 
-impl Scoreboard {
-    fn advance(&mut self, cycles: Cycle) {
-        self.next_access = self.next_access.saturating_sub(cycles);
-        self.next_instruction = self.next_instruction.saturating_sub(cycles);
-        self.results.retain(|result| result.ready > cycles);
-        self.results.iter_mut().for_each(|result| result.ready -= cycles);
-    }
-}
+    /// Starts an instruction once it has been fetched, has its operands and finds a unit. It takes `own` cycles itself.
+    fn issue(&mut self, operation: &Operation, execution: Execution, own: Time) -> InFlight {
+        let operands =
+            producers(&self.in_flight, &operation.reads).map(|producer| producer.forwarded + execution.operand_lead);
+        let drained = if operation.class == Class::Fence { self.completed } else { 0 };
+        let ready = operands.fold(self.fetched.max(self.issued + own).max(drained), Time::max);
+        let free_from = |&unit: &Unit| {
+            (
+                self.in_flight
+                    .iter()
+                    .fold(ready, |time, other| if other.blocks(unit, time) { other.left } else { time }),
+                unit,
+            )
+        };
+        let (issued, unit) =
+            execution.units.iter().map(free_from).min_by_key(|&(time, _)| time).expect("each class has a unit");
+        self.issued = issued;
 
-fn uses_l1(class: Class) -> bool {
-    use Class::*;
-    matches!(
-        class,
-        Load | Store
-            | Atomic
-            | ExtraLoad
-            | ExtraStore
-            | RestOfLoad
-            | RestOfStore
-            | Flush
-            | Invalidate
-            | CopyIn
-            | CopyOut
-    )
-}
-
-/// A core that takes a cycle for each instruction, and none for memory.
-pub struct Untimed;
-
-impl BlockTimer for Untimed {
-    fn time(&mut self, state: PipelineState, operations: &[Operation]) -> BlockTiming {
-        let timing = OperationTiming { before: 1, ..OperationTiming::default() };
-        BlockTiming { operations: vec![timing; operations.len()], exits: [state; 2] }
-    }
-
-    fn needs(&self) -> Needs {
-        Needs { accesses: false, branches: false, line_size: 1, fingerprint: 0 }
+        let ahead = self.in_flight.iter().filter(|ahead| ahead.unit == unit && ahead.at_end > issued);
+        let at_end = issued + execution.stages + ahead.map(|ahead| ahead.left - ahead.at_end).sum::<Time>();
+        let completed = at_end.max(self.completed + own);
+        InFlight {
+            unit,
+            writes: operation.writes,
+            forwarded: issued + execution.latency,
+            at_end,
+            left: completed,
+            completed,
+            access: None,
+        }
     }
 }

@@ -12,15 +12,15 @@ impl Run<'_> {
         chunk.clear();
         self.source.refill(id, now + self.untimed_cycles, chunk)?;
 
-        let penalty = self.config.core.mispredict_penalty;
-        for &branch in &chunk.branches {
-            if core.predictor.get_or_insert_default().mispredicts(branch) {
+        if !chunk.branches.is_empty() {
+            let (predictor, penalty) = (core.predictor.get_or_insert_default(), self.config.core.mispredict_penalty);
+            for &branch in chunk.branches.iter().filter(|&&branch| predictor.mispredicts(branch)) {
                 let step = &mut chunk.steps[branch.next_step()];
-                *step = step.delayed(penalty);
+                *step = step.delayed(penalty).overlapping(false);
                 chunk.compute_cycles += penalty;
-                self.observers
-                    .iter_mut()
-                    .for_each(|observers| observers.stalls[branch.site()][Cause::Compute] += penalty);
+                if let Some(observers) = &mut self.observers {
+                    observers.stalls[branch.site()][Cause::Compute] += penalty;
+                }
             }
         }
         if let Some(observers) = &mut self.observers {
@@ -29,7 +29,7 @@ impl Run<'_> {
         core.stalls[Cause::Compute] += chunk.compute_cycles;
         core.stalls[Cause::L1] += chunk.l1_cycles;
         std::mem::swap(&mut chunk.steps, &mut cursor.steps);
-        (cursor.next, core.missed_step) = (0, None);
+        (cursor.next, core.under_way.missed_step) = (0, None);
         self.engine.schedule.book(id, now, now + cursor.step().delay());
 
         // A core with a lower number has had its chance in this cycle.

@@ -68,12 +68,10 @@ impl Filter {
         (cache * self.entries_per_cache) as u32
     }
 
-    /// Notes that the core of `cursor` has found `line` in `slot`.
+    /// Notes that a core whose part begins at `start` has found `line` in `slot`.
     #[inline(always)]
-    pub fn remember(&mut self, cursor: &Cursor, line: Line, slot: SlotId) {
-        if let Some(entry) =
-            self.slots.get_mut(cursor.filter_start as usize + (line as usize & (self.entries_per_cache - 1)))
-        {
+    pub fn remember(&mut self, start: u32, line: Line, slot: SlotId) {
+        if let Some(entry) = self.slots.get_mut(start as usize + (line as usize & (self.entries_per_cache - 1))) {
             *entry = slot;
         }
     }
@@ -155,14 +153,15 @@ impl Filter {
                 return None;
             }
             let start = hold(slot.bank, now, port_cycles[kind])?;
-            observe(cursor, slot, now..start);
+            let stall = (start - now).saturating_sub(step.slack());
+            observe(cursor, slot, now..now + stall);
             *uses += 1;
             slot.last_use = *uses;
             on_hit(id);
             cursor.next += 1;
             cursor.hits[kind] += 1;
-            cursor.port_waits += start - now;
-            Some(start + next.delay())
+            cursor.port_waits += stall;
+            Some(now + stall + next.delay())
         }
     }
 }

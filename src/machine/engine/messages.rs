@@ -28,7 +28,7 @@ impl Run<'_> {
             self.spend(other, poll, Cause::Queue);
             self.engine.schedule.book(other, now, poll);
         }
-        self.spend(id, now + config.latency, Cause::Queue);
+        self.spend(id, now + config.latency.saturating_sub(self.engine.cursors[id].step().slack()), Cause::Queue);
         self.proceed(id, now);
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Within a cycle the events come first, and then the cores by number.
 
+mod accesses;
 mod chunks;
 mod hits;
 mod messages;
@@ -10,17 +11,18 @@ mod wheel;
 
 use std::collections::BTreeSet;
 
+use accesses::UnderWay;
 use hits::{Cursor, Filter};
 use messages::QueueState;
 use schedule::{Next, Schedule};
 
 use super::core::Predictor;
-use super::hierarchy::{Answer, Hierarchy};
-use super::observers::{Observers, Origin};
+use super::hierarchy::Hierarchy;
+use super::observers::Observers;
 use super::port::Port;
-use super::{Cause, Config, Stalls};
+use super::{Cause, Config, CoreModel, Stalls};
 use crate::Result;
-use crate::program::{Action, Chunk, CoreId, Cycle, NEVER, Queue, Source, Step, Wait};
+use crate::program::{Action, Chunk, CoreId, Cycle, NEVER, Queue, Site, Source, Step, Wait};
 
 /// The state of the cores, which lasts from one run to the next.
 pub struct Engine {
@@ -46,9 +48,10 @@ struct CoreState {
     wait: Option<Wait>,
     /// It stands at a `Sleep` or an `End`.
     suspended_until: Option<Cycle>,
-    /// The place in its chunk of the last step that belongs to a missed reference.
-    missed_step: Option<usize>,
-    predictor: Option<Predictor>,
+    under_way: UnderWay,
+    /// Where its L1's part of the filter starts, if it may take the shortcut for hits.
+    filter_start: u32,
+    predictor: Option<Box<Predictor>>,
 }
 
 /// One run of the engine, with all that it works on.
@@ -60,6 +63,9 @@ pub struct Run<'a> {
     source: &'a mut dyn Source,
     /// How far the source's clock is ahead, since it also counts what was not timed.
     untimed_cycles: Cycle,
+    /// What a core may have under way: accesses, and stores in its buffer.
+    most_under_way: usize,
+    store_buffer: usize,
     sync_port: Port,
     next_deadline: Cycle,
     missed_references: u64,
@@ -100,6 +106,7 @@ impl Engine {
         for (id, cursor) in self.cursors[..topology.cores()].iter_mut().enumerate() {
             let has_filter = self.takes_shortcuts && hierarchy.has_plain_hits(id);
             cursor.filter_start = if has_filter { self.filter.start_of(topology.l1_of(id)) } else { Cursor::NO_FILTER };
+            self.cores[id].filter_start = cursor.filter_start;
         }
     }
 
@@ -113,6 +120,10 @@ impl Engine {
         start: Cycle,
         untimed_cycles: Cycle,
     ) -> Result<Outcome> {
+        let (most_under_way, store_buffer) = match config.core.model {
+            CoreModel::Simple => (1, 0),
+            CoreModel::Pipelined => (config.core.outstanding, config.core.store_buffer),
+        };
         let (sync_port, next_deadline) = (Port::default(), NEVER);
         Run {
             engine: self,
@@ -121,6 +132,8 @@ impl Engine {
             observers,
             source,
             untimed_cycles,
+            most_under_way,
+            store_buffer,
             sync_port,
             next_deadline,
             missed_references: 0,
@@ -184,6 +197,9 @@ impl Run<'_> {
     fn take_step(&mut self, id: CoreId, now: Cycle) -> Result<()> {
         let step = self.engine.cursors[id].step();
         self.engine.cores[id].time = now;
+        if !self.has_room(id, step) {
+            return Ok(());
+        }
         match step.action() {
             Action::Load
             | Action::Store
@@ -194,11 +210,7 @@ impl Run<'_> {
             | Action::Flush
             | Action::Invalidate
             | Action::CopyIn
-            | Action::CopyOut => {
-                let place = self.engine.cursors[id].next;
-                let origin = self.observers.as_ref().map_or(Origin::default(), |seen| seen.origin(id, place, step));
-                self.hierarchy.request(id, step, origin, now);
-            }
+            | Action::CopyOut => self.start_access(id, step, now),
             Action::Discard => {
                 self.hierarchy.discard(id);
                 self.proceed(id, now);
@@ -220,47 +232,20 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Ends a core's request at L1.
-    #[inline(always)]
-    fn collect(&mut self, Answer { core: id, step, start, ready, cause, mshr_waits, slot }: Answer, now: Cycle) {
-        if mshr_waits != [0; 2] {
-            self.wait_for_mshrs(id, start, mshr_waits.map(Cycle::from));
-        } else {
-            self.spend(id, start, Cause::BankConflict);
-        }
-        self.spend(id, ready, cause);
-        let (core, cursor) = (&mut self.engine.cores[id], &self.engine.cursors[id]);
-        if let Some(slot) = slot {
-            self.engine.filter.remember(cursor, self.hierarchy.line_of(step.operand), slot);
-        }
-        let is_rest = matches!(step.action(), Action::RestOfLoad | Action::RestOfStore);
-        if is_rest && core.missed_step.is_some_and(|missed| missed + 1 == cursor.next) {
-            core.missed_step = Some(cursor.next);
-        } else if cause != Cause::L1 && (step.action().is_access() || step.action() == Action::CopyIn) {
-            core.missed_step = Some(cursor.next);
-            self.missed_references += 1;
-        }
-        self.proceed(id, now);
-    }
-
-    /// Spends a core's time up to the `start` of its request at L1, and its wait for L2's MSHRs after that.
-    fn wait_for_mshrs(&mut self, id: CoreId, start: Cycle, [at_l1, at_l2]: [Cycle; 2]) {
-        self.spend(id, start - at_l1, Cause::BankConflict);
-        self.spend(id, start + at_l2, Cause::Mshr);
-        if let Some(observers) = &mut self.observers {
-            observers.mshr_cycles[0] += at_l1;
-            observers.mshr_cycles[1] += at_l2;
-        }
-    }
-
     /// Puts a core's time until `end` down to `cause`.
     #[inline(always)]
     fn spend(&mut self, id: CoreId, end: Cycle, cause: Cause) {
+        self.spend_at(id, self.engine.cursors[id].step().site(), end, cause);
+    }
+
+    /// The same, for a wait that is not for the step at which it stands.
+    #[inline(always)]
+    fn spend_at(&mut self, id: CoreId, site: Site, end: Cycle, cause: Cause) {
         let core = &mut self.engine.cores[id];
         let start = std::mem::replace(&mut core.time, end);
         core.stalls[cause] += end - start;
         if let Some(observers) = self.observers.as_mut().filter(|_| end > start) {
-            observers.stall(id, self.engine.cursors[id].step().site(), start..end, cause);
+            observers.stall(id, site, start..end, cause);
         }
     }
 

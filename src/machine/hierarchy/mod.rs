@@ -65,6 +65,7 @@ enum Event {
 }
 
 /// The end of a core's request.
+#[derive(Clone, Copy)]
 pub struct Answer {
     pub core: CoreId,
     pub step: Step,

@@ -1,4 +1,4 @@
-//! Compiles regions and calls them. This is tilesim's only unsafe code.
+//! Compiles regions and calls them. This is the simulator's only unsafe code.
 //!
 //! Translated code reaches four things through raw pointers:
 //!

@@ -95,7 +95,7 @@ fn any_shape_and_policy_misses_as_a_plain_cache_does() {
         let policy = *["lru", "fifo", "tree-plru", "srrip", "most-recent"].choose(random).unwrap();
         let (is_xor, script) = (random.random(), random_script(random));
         let keys = format!(
-            "l1.banks={banks} l1.bank_size={} l1.ways={ways} l1.mapping={} l1.replacement={policy}",
+            "core.model=simple l1.banks={banks} l1.bank_size={} l1.ways={ways} l1.mapping={} l1.replacement={policy}",
             64 * sets * ways,
             if is_xor { "xor" } else { "interleaved" },
         );

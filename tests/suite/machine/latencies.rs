@@ -2,10 +2,10 @@
 
 use rand::RngExt;
 use tilesim::machine::{Cause, Machine};
-use tilesim::program::{Action, Class, Mode, Timer};
+use tilesim::program::{Action, Mode, Timer};
 
 use super::{load, store};
-use crate::script::{Block, Line, WORDS, run_script};
+use crate::script::{Line, WORDS, run_script};
 use crate::support::{cases, config, play};
 
 #[test]
@@ -52,42 +52,6 @@ fn a_channel_moves_no_more_than_its_bandwidth() {
     let scripts: Vec<Vec<_>> = (0..16).map(|gpe| (0..100).map(|n| load(100 * gpe + n)).collect()).collect();
     let cycles = play(&config("gem5-simple", "memory.channel_gb_s=2"), &scripts).counts.cycles;
     assert_eq!(cycles, 1599 * 32 + 111);
-}
-
-const APART: Block = &[
-    (Class::FloatMul, &[], Some(1)),
-    (Class::FloatMul, &[], Some(2)),
-    (Class::Int, &[], None),
-    (Class::Int, &[], None),
-];
-const CHAIN: Block = &[
-    (Class::FloatMul, &[], Some(1)),
-    (Class::FloatAdd, &[1], Some(1)),
-    (Class::IntMul, &[], Some(3)),
-    (Class::Int, &[3], None),
-];
-const LOAD: Block = &[(Class::Load, &[], Some(1))];
-const USE: Block = &[(Class::FloatAdd, &[1], None)];
-const BRANCH: Block = &[(Class::Branch, &[], None)];
-
-#[test]
-fn a_pipeline_waits_only_for_what_an_instruction_needs() {
-    let keys = "core.float_latency=5 core.multiply_latency=7 core.load_use_penalty=2 core.access_interval=4 \
-                core.taken_penalty=3 core.mispredict_penalty=50";
-    let cycles = |blocks: &[(Block, bool)]| {
-        let mut machine = Machine::new(&config("perfect-cache", keys), 1).unwrap();
-        let lines = blocks.iter().map(|&(block, is_taken)| Line::of(block, is_taken.into())).collect();
-        run_script(&mut machine, Some("blocks"), &[lines]).unwrap();
-        machine.phases()[0].counts.cycles
-    };
-    assert_eq!(cycles(&[(APART, false)]), 4);
-    assert_eq!(cycles(&[(CHAIN, false)]), 5 + 1 + 7 + 1);
-    assert_eq!(cycles(&[(LOAD, false), (USE, false)]), 1 + 3 + 2 + 1);
-    assert_eq!(cycles(&[(LOAD, false), (BRANCH, false), (BRANCH, false), (USE, false)]), 1 + 3 + 2 + 1);
-    assert_eq!(cycles(&[(LOAD, false); 3]), 4 + 4 + 1);
-    // A loop's counter guesses wrong on the way in and on the way out.
-    let turns: Vec<_> = (1..=10).map(|turn| (BRANCH, turn < 10)).collect();
-    assert_eq!(cycles(&turns), 10 + 9 * 3 + 2 * 50);
 }
 
 /// The one GPE pops that many words from its work queue, and its LCP pushes that many. Says who is left waiting.

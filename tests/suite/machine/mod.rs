@@ -7,6 +7,7 @@ mod dram;
 mod estimates;
 mod latencies;
 mod observers;
+mod pipelined;
 mod prefetchers;
 mod properties;
 

@@ -76,7 +76,9 @@ fn every_key_changes_some_result() {
         |keys| tilesim::study::replay(&config("gem5-simple", keys), &[OLD_TRACE.into()], false, &()).unwrap();
     assert!(replayed("").cost.total.counts.cycles < replayed("core.spill_latency=9").cost.total.counts.cycles);
     // Only compressed code meets the first key, and the tests of programs have some. Only old traces meet the second.
-    let is_met = |key: &String| !["core.split_fetch_cycles", "core.spill_latency"].contains(&key.as_str());
+    // `pipelined` has the roots and divisions for the rest.
+    let elsewhere = ["core.split_fetch_cycles", "core.spill_latency", "core.sqrt_latency", "core.int_divide_latency"];
+    let is_met = |key: &String| !elsewhere.contains(&key.as_str());
     for key in Config::keys().into_iter().filter(is_met) {
         let name = key.rsplit('.').next().unwrap();
         let value = match name {
@@ -88,10 +90,11 @@ fn every_key_changes_some_result() {
             "prefetcher" => "stride",
             "line_size" => "32",
             "bank_size" => "8KiB",
-            "ways" | "mshrs" | "depth" | "channels" | "prefetch_queue" => "1",
+            "ways" | "mshrs" | "depth" | "channels" | "prefetch_queue" | "outstanding" => "1",
             "banks" => "16",
+            "store_buffer" => "0",
             "bandwidth_share" => "0.1",
-            "divide_latency" => "99",
+            "divide_latency" | "mispredict_penalty" => "99",
             _ => "9",
         };
         let (before, after) = match name {

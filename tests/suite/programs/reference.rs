@@ -61,6 +61,12 @@ fn programs_on_simple_cores_match_gem5() {
 
 #[test]
 #[ignore = "needs GCC for RISC-V"]
+fn programs_on_pipelined_cores_match_gem5() {
+    assert_as_documented("The same 17 on MinorCPU", &check_rows("minor", "shared", ""));
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V"]
 fn programs_on_coherent_l1s_match_gem5() {
     let mut checks = check_rows("simple", "coherent", "");
     // gem5 leaves atomics out of its counts, and here most misses are theirs.
