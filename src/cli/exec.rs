@@ -36,7 +36,7 @@ pub struct ExecCommand {
     #[arg(long, value_name = "N")]
     gpes: Option<usize>,
     /// Only runs it, which is several times as fast
-    #[arg(long, conflicts_with_all = ["explain", "out"])]
+    #[arg(long, conflicts_with_all = ["explain", "what_if", "out"])]
     untimed: bool,
     /// Lets launched functions read data that another core wrote and has not made visible
     #[arg(long)]
@@ -88,13 +88,12 @@ impl ExecCommand {
             stdin: None,
             untimed: self.untimed,
         };
-        let job = Job {
+        let job = self.output.apply(Job {
             gpes: self.gpes,
-            explain: self.output.needs_observers(),
             no_check: self.no_check,
             trace: self.trace.clone(),
             ..self.machine.job(Work::Program(program))
-        };
+        });
         let job = Loader::new(registry).load(&job)?;
         let folder = self.output.claim_folder("exec", &job.files())?;
         let execution = job.run(&Bar::new())?.into_program().expect("the job is a program");
@@ -115,9 +114,9 @@ impl ExecCommand {
             private_folder: None,
             streams: Streams {
                 inherits_input: true,
-                input: Vec::new(),
                 inherits_output: !self.output.json,
                 inherits_errors: true,
+                ..Streams::default()
             },
             limits: Limits::with(self.max_memory, self.max_output, self.max_instructions),
             translation: match self.translate {

@@ -8,12 +8,16 @@ use serde::Serialize;
 use super::terminal::{note, print_json, print_lines};
 use crate::Result;
 use crate::report::{Folder, Setting, Subject, explanation_page, is_explanation_file};
+use crate::study::Job;
 
 #[derive(Args)]
 pub struct OutputOptions {
-    /// Also gives the reasons: stalls, misses by array and class, the miss-ratio curve, energy and area
+    /// Also gives the reasons: cycles by function, line and cause, misses by array and class, energy and area
     #[arg(long)]
     explain: bool,
+    /// Also runs the job with each resource doubled, and ranks the gains beside their area
+    #[arg(long)]
+    what_if: bool,
     /// Writes those reasons as DIR/index.html, with plots and a timeline for Perfetto
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -23,8 +27,9 @@ pub struct OutputOptions {
 }
 
 impl OutputOptions {
-    pub fn needs_observers(&self) -> bool {
-        self.explain || self.out.is_some()
+    /// The same `job`, with what these options ask for.
+    pub fn apply(&self, job: Job) -> Job {
+        Job { explain: self.explain || self.what_if || self.out.is_some(), what_if: self.what_if, ..job }
     }
 
     /// Call it before the work, so that a folder that cannot be used wastes none.
@@ -68,7 +73,7 @@ impl OutputOptions {
         if self.json {
             print_json(records)?;
         } else {
-            let reasons = subjects.iter().filter(|_| self.explain).map(Subject::text);
+            let reasons = subjects.iter().filter_map(|subject| subject.text(self.explain));
             print([setting.sentence.clone(), setting.summary.to_string()].into_iter().chain(reasons).collect())?;
         }
         if let Some(folder) = folder {

@@ -9,7 +9,7 @@ use super::options::MachineOptions;
 use super::terminal::Bar;
 use crate::kernels::Registry;
 use crate::report::Subject;
-use crate::study::{Job, Loader, TraceJob, Work};
+use crate::study::{Loader, TraceJob, Work};
 use crate::{Result, report};
 
 /// Times memory traces: Valgrind lackey, Dinero, plain lists of reads and writes, or those that `run --trace` wrote
@@ -34,8 +34,7 @@ pub struct ReplayCommand {
 impl ReplayCommand {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let traces = Work::Traces(TraceJob { paths: self.traces, radix: self.radix });
-        let job =
-            Loader::new(registry).load(&Job { explain: self.output.needs_observers(), ..self.machine.job(traces) })?;
+        let job = Loader::new(registry).load(&self.output.apply(self.machine.job(traces)))?;
         let folder = self.output.claim_folder("replay", &job.files())?;
         let replay = job.run(&Bar::new())?.into_traces().expect("the job is a replay");
         let subject = Subject::new("replay", &replay.cost);

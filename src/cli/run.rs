@@ -76,14 +76,13 @@ impl RunCommand {
         require!(self.trace.is_none() || self.sampler.len() == 1, "a trace holds one run; give --trace one --sampler");
         let job = |sampler| {
             let sampling = SamplingJob { group_mode: self.group_mode.clone(), ..self.stage.job(&self.cloud, sampler) };
-            Job {
+            self.output.apply(Job {
                 gpes: self.gpes,
-                explain: self.output.needs_observers(),
                 check: self.check,
                 no_check: self.no_check,
                 trace: self.trace.clone(),
                 ..self.machine.job(Work::Sampling(sampling))
-            }
+            })
         };
         let mut loader = Loader::new(registry);
         with_baseline(&self.sampler, self.output.json).map(|sampler| loader.load(&job(sampler))).collect()

@@ -111,6 +111,8 @@ pub struct Outcome {
     pub stdout: Vec<u8>,
     /// Its standard error, if that was captured.
     pub stderr: Vec<u8>,
+    /// What it read of the host's standard input, if that was recorded.
+    pub input: Vec<u8>,
     /// On all cores, timed or not.
     pub instructions: u64,
     /// The most cores that it used at once.

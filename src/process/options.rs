@@ -36,6 +36,9 @@ pub struct Options {
 pub struct Streams {
     /// It reads the host's standard input, and not `input`.
     pub inherits_input: bool,
+    /// What it reads there is kept, for another run.
+    #[serde(skip)]
+    pub records_input: bool,
     /// What it reads otherwise.
     pub input: Vec<u8>,
     /// It writes to the host's standard output. Otherwise that is captured.

@@ -34,6 +34,12 @@ impl PrivateFolder {
         serde_json::from_slice(&std::fs::read(self.path.join(READS)).ok()?).ok()
     }
 
+    /// Whether the run read, wrote or removed anything in any of that many `folders`.
+    pub fn has_used_files(&self, folders: usize) -> bool {
+        let has_written = |folder| self.files_of(folder).read_dir().is_ok_and(|mut files| files.next().is_some());
+        self.reads().is_none_or(|reads| !reads.is_empty()) || (0..folders).any(has_written)
+    }
+
     /// The files that hold its standard output and its standard error.
     pub fn streams(&self) -> [PathBuf; 2] {
         STREAMS.map(|name| self.path.join(name))

@@ -6,7 +6,7 @@ use crate::sweep::{Objective, Sweep};
 pub(super) const RESULT_FILES: [&str; 2] = ["results.csv", "results.jsonl"];
 
 /// Each follows the number of its run.
-const EXPLANATION_FIGURES: &str = "stalls-by-phase miss-ratio l1-banks l2-banks stalls-by-core timeline";
+const EXPLANATION_FIGURES: &str = "stalls-by-phase miss-ratio l1-banks l2-banks stalls-by-core timeline what-if";
 
 const PAPER_FIGURES: &str = "\
     accuracy-by-patchifier accuracy-vs-latency accuracy-vs-sectors-in-each-order accuracy-vs-the-window \

@@ -20,6 +20,9 @@ pub struct Execution {
     pub stdout: String,
     /// The same for standard error.
     pub stderr: String,
+    /// What it read of the host's standard input, if that was recorded.
+    #[serde(skip)]
+    pub(super) input: Vec<u8>,
     /// What it returned from `main`.
     pub exit_code: u8,
     /// The most cores that it used at once.
@@ -67,6 +70,7 @@ pub fn exec(
         arguments: job.options.arguments.clone(),
         stdout,
         stderr,
+        input: outcome.input,
         exit_code: outcome.exit_code,
         threads: outcome.threads,
         all_instructions: outcome.instructions,

@@ -33,6 +33,8 @@ pub struct Job {
     pub work: Work,
     /// Turns the machine's observers on.
     pub explain: bool,
+    /// Also runs it with each resource of the machine doubled.
+    pub what_if: bool,
     /// Fails the job if a core could read stale data, or if two race.
     pub check: bool,
     /// Lets a user's own program or sampler read stale data, which otherwise fails it even without `check`.
@@ -110,6 +112,7 @@ impl Job {
             gpes: None,
             work,
             explain: false,
+            what_if: false,
             check: false,
             no_check: false,
             trace: None,

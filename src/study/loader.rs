@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Input, Instruments, Job, ProgramJob, Run, SamplingJob, TraceJob, Work};
 use super::{exec, replay_in_radix, simulate_with};
 use crate::cloud::{Cloud, Order, Source};
-use crate::error::require;
+use crate::error::{mistake, require};
 use crate::kernels::{Registry, Stage};
 use crate::machine::Config;
 use crate::process::{Executable, Streams};
@@ -27,17 +27,18 @@ pub struct Loader<'a> {
 pub struct LoadedJob {
     /// The machine.
     pub config: Config,
-    gpes: Option<usize>,
-    work: LoadedWork,
-    explain: bool,
-    check: bool,
-    no_check: bool,
-    trace: Option<PathBuf>,
-    work_files: Vec<PathBuf>,
+    pub(super) gpes: Option<usize>,
+    pub(super) work: LoadedWork,
+    pub(super) explain: bool,
+    pub(super) what_if: bool,
+    pub(super) check: bool,
+    pub(super) no_check: bool,
+    pub(super) trace: Option<PathBuf>,
+    pub(super) work_files: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
-enum LoadedWork {
+pub(super) enum LoadedWork {
     Sampling(Arc<Input>, Stage),
     Program(Executable, ProgramJob),
     Traces(TraceJob),
@@ -51,7 +52,7 @@ impl<'a> Loader<'a> {
 
     /// Reads everything but traces, which are read as they are timed. It writes nothing.
     pub fn load(&mut self, job: &Job) -> Result<LoadedJob> {
-        let Job { hw, set, gpes, work, explain, check, no_check, trace } = job.clone();
+        let Job { hw, set, gpes, work, explain, what_if, check, no_check, trace } = job.clone();
         let config = self.config.get((hw, set), |(hw, set)| Config::load(hw, set))?.clone();
         let (work, work_files) = match work {
             Work::Sampling(sampling) => {
@@ -71,11 +72,19 @@ impl<'a> Loader<'a> {
             Work::Traces(traces) => {
                 require!(gpes.is_none(), "traces take as many GPEs as they need; leave `gpes` out");
                 require!(trace.is_none() && !check, "a replay can be neither recorded nor checked");
+                let is_stream =
+                    |path: &&PathBuf| path.metadata().is_ok_and(|facts| !facts.is_file() && !facts.is_dir());
+                if let Some(stream) = traces.paths.iter().find(is_stream).filter(|_| what_if) {
+                    return Err(mistake!(
+                        "{}: --what-if reads a trace many times, so save it to a file first",
+                        stream.display()
+                    ));
+                }
                 let files = traces.paths.clone();
                 (LoadedWork::Traces(traces), files)
             }
         };
-        let loaded = LoadedJob { config, gpes, work, explain, check, no_check, trace, work_files };
+        let loaded = LoadedJob { config, gpes, work, explain, what_if, check, no_check, trace, work_files };
         loaded.trace.iter().try_for_each(|trace| files::check_apart(loaded.files(), trace))?;
         Ok(loaded)
     }
@@ -106,6 +115,10 @@ impl LoadedJob {
 
     /// Times it on a machine whose caches start cold.
     pub fn run(&self, progress: &dyn Progress) -> Result<Run> {
+        if self.what_if { self.run_with_what_if(progress) } else { self.run_once(progress) }
+    }
+
+    pub(super) fn run_once(&self, progress: &dyn Progress) -> Result<Run> {
         let Self { config, explain, check, .. } = self;
         let instruments =
             Instruments { explain: *explain, check: *check, no_check: self.no_check, trace: self.trace.as_deref() };

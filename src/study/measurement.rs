@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::CodeCosts;
 use super::sources::SourceFinder;
+use super::{CodeCosts, WhatIf};
 use crate::Result;
 use crate::machine::{Config, Counts, Estimate, Machine, Observations, Phase, Stalls};
 use crate::process::Profile;
@@ -68,6 +68,9 @@ pub struct Measurement {
     /// Its cost by function and by source line, if they were on and it has code.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<CodeCosts>,
+    /// What it cost on changed machines, if that was tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub what_if: Option<WhatIf>,
     /// The machine, with every key resolved.
     pub machine: Config,
 }
@@ -141,6 +144,7 @@ impl Measurement {
             phases: machine.phases().chunks(1).map(|phase| record(Some(phase[0].name), phase)).collect(),
             explanation,
             code: None,
+            what_if: None,
             machine: config.clone(),
         }
     }

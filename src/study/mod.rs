@@ -17,6 +17,7 @@ mod run;
 mod scoring;
 mod sources;
 pub mod validation;
+mod what_if;
 
 pub use accuracy::{Difference, Score, Sizes, Spread};
 pub use code::{CodeCost, CodeCosts, FunctionCost, LineCost};
@@ -31,6 +32,7 @@ pub use replay::{Replay, replay, replay_in_radix};
 pub use run::{DeeperLevel, PatchFacts, SamplingRun, simulate, simulate_with};
 pub use scoring::{EvalSettings, Judge};
 pub use sources::SourceFile;
+pub use what_if::{Skipped, Trial, WhatIf};
 
 /// The types inside records, for `report`, which knows no other module.
 pub(crate) mod parts {

@@ -34,6 +34,16 @@ impl Run {
     }
 }
 
+impl std::ops::DerefMut for Run {
+    fn deref_mut(&mut self) -> &mut Measurement {
+        match self {
+            Self::Sampling(SamplingRun { cost, .. })
+            | Self::Program(Execution { cost, .. })
+            | Self::Traces(Replay { cost, .. }) => cost,
+        }
+    }
+}
+
 impl std::ops::Deref for Run {
     type Target = Measurement;
 

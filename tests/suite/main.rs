@@ -22,3 +22,4 @@ mod script;
 mod support;
 mod sweep;
 mod traces;
+mod what_if;

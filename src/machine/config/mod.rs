@@ -91,6 +91,11 @@ impl Config {
         Self::resolve(Overrides::load(name, &KEYS)?, changes)
     }
 
+    /// The same with more `KEY=VALUE` changes on top.
+    pub fn with(&self, changes: &[impl AsRef<str>]) -> Result<Self> {
+        Self::resolve(Overrides::clone(&self.overrides), changes)
+    }
+
     /// The file that it was loaded from, and those that it extends or names.
     pub fn files(&self) -> &[std::path::PathBuf] {
         &self.overrides.files

@@ -47,7 +47,8 @@ impl Stack {
 
     /// Makes `line` new again.
     pub fn forget(&mut self, line: Line) {
-        let last = self.numbers.get(&line).map(|&number| std::mem::replace(&mut self.last_uses[number as usize], UNUSED));
+        let last =
+            self.numbers.get(&line).map(|&number| std::mem::replace(&mut self.last_uses[number as usize], UNUSED));
         if let Some(last) = last.filter(|&last| last != UNUSED) {
             self.stale.add(last as usize);
         }

@@ -14,6 +14,7 @@ use super::stop;
 use crate::process::Streams;
 
 pub const MOST_OPEN: usize = 1024;
+const MOST_RECORDED_BYTES: usize = 256 << 20;
 
 /// The flags of `open` that say whether it reads, writes or does both.
 pub const ACCESS_MODE: u64 = 3;
@@ -49,6 +50,8 @@ pub struct Descriptors {
     open: Vec<Option<Rc<RefCell<OpenFile>>>>,
     /// Standard output and error, unless they go to the host's.
     captured: [Option<Vec<u8>>; 2],
+    /// What has been read of the host's standard input, if that is kept.
+    pub recorded: Option<Vec<u8>>,
     bytes_written: u64,
     most_bytes: u64,
 }
@@ -65,6 +68,7 @@ impl Descriptors {
         Self {
             open: standard.map(|file| Some(Rc::new(RefCell::new(file)))).into(),
             captured: [streams.inherits_output, streams.inherits_errors].map(|inherits| (!inherits).then(Vec::new)),
+            recorded: streams.records_input.then(Vec::new),
             bytes_written: 0,
             most_bytes,
         }
@@ -124,8 +128,11 @@ impl Descriptors {
         };
         Ok(match stream {
             _ if *flags & ACCESS_MODE == WRITE_ONLY => return Err(Errno::BAD_DESCRIPTOR.into()),
-            Stream::HostInput if io::stdin().is_terminal() => io::stdin().read(buffer)?,
-            Stream::HostInput => fill(&mut io::stdin(), buffer)?,
+            Stream::HostInput => {
+                let mut input = io::stdin();
+                let count = if input.is_terminal() { input.read(buffer) } else { fill(&mut input, buffer) }?;
+                self.record(&buffer[..count]).map(|()| count)?
+            }
             Stream::Bytes(bytes) => fill(bytes, buffer)?,
             Stream::File(file) => fill(file, buffer)?,
             Stream::Folder { .. } => return Err(Errno::IS_A_FOLDER.into()),
@@ -193,6 +200,18 @@ impl Descriptors {
         if self.bytes_written > self.most_bytes {
             return Err(stop(format!("writes more than {} bytes; --max-output raises that limit", self.most_bytes)));
         }
+        Ok(())
+    }
+
+    fn record(&mut self, input: &[u8]) -> Reply<()> {
+        let Some(recorded) = &mut self.recorded else { return Ok(()) };
+        if recorded.len() + input.len() > MOST_RECORDED_BYTES {
+            let limit = MOST_RECORDED_BYTES >> 20;
+            return Err(stop(format!(
+                "reads more than the {limit} MiB of input that are kept for reruns; give it a file"
+            )));
+        }
+        recorded.extend(input);
         Ok(())
     }
 

@@ -75,7 +75,15 @@ impl Linux {
             )
         };
         let notes = self.folders.first_refused.iter().map(refusal).collect();
-        Outcome { exit_code, stdout, stderr, instructions, threads: self.most_threads, notes }
+        Outcome {
+            exit_code,
+            stdout,
+            stderr,
+            input: self.descriptors.recorded.take().unwrap_or_default(),
+            instructions,
+            threads: self.most_threads,
+            notes,
+        }
     }
 }
 

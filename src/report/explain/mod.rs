@@ -6,6 +6,7 @@ mod figures;
 mod findings;
 mod sharing;
 mod tables;
+mod what_if;
 
 use super::numbers::count;
 use super::page::{Attachment, Page, Section};
@@ -76,8 +77,12 @@ impl<'a> Subject<'a> {
         &loads[..(last + 1).next_multiple_of(banks).min(loads.len())]
     }
 
-    /// For the terminal.
-    pub fn text(&self) -> String {
+    /// For the terminal: its reasons if they are wanted, and what its reruns have shown if it had any.
+    pub fn text(&self, with_reasons: bool) -> Option<String> {
+        with_reasons.then(|| self.reasons()).into_iter().chain(self.what_if_text()).reduce(|a, b| format!("{a}\n{b}"))
+    }
+
+    fn reasons(&self) -> String {
         let stalls = [
             tables::stalls("cycles by phase", &self.stalls_by_phase()),
             tables::stalls("cycles by core", &self.stalls_by_core(MOST_CORES_LISTED)),
@@ -88,7 +93,7 @@ impl<'a> Subject<'a> {
         format!("\n== {} ==\n\n- {}\n{}", self.name, self.findings().join("\n- "), tables.join("\n"))
     }
 
-    fn sections(&self, number: usize, setting: &Setting) -> [Section; 2] {
+    fn sections(&self, number: usize, setting: &Setting) -> Vec<Section> {
         let caption = |name: &str, title: &str| Caption {
             name: format!("{number}-{name}"),
             title: title.into(),
@@ -113,7 +118,8 @@ impl<'a> Subject<'a> {
             tables: [self.miss_ratio_table()].into_iter().chain(self.estimates()).collect(),
             ..Section::default()
         };
-        [code_and_data, machine]
+        let what_if = self.what_if_section(caption("what-if", "Speedup after each change"));
+        what_if.into_iter().chain([code_and_data, machine]).collect()
     }
 
     fn array_tables(&self, most: usize) -> Vec<Table> {
