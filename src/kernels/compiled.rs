@@ -166,6 +166,7 @@ impl Sampler for CompiledSampler {
         check_picks(&found, points.len()).map_err(Error::Failure)?;
         device.write(&mut picks, found)?;
         let untouched = read_words(&mut process, untouched.address, 1)?[0] as usize;
+        device.unload(process);
         Ok(Selection::new(picks, untouched.min(points.len() - samples)))
     }
 

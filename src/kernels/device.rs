@@ -6,7 +6,7 @@ use tilesim_kernels::{Core, Shares};
 
 use super::array::{Array, ToBytes};
 use crate::machine::{Config, Machine};
-use crate::process::{Executable, Limits, Options, Process, Streams};
+use crate::process::{Executable, Limits, Options, Process, Profile, Streams};
 use crate::program::{Allocation, Mode, Timer, Topology};
 use crate::{Progress, Result};
 
@@ -40,6 +40,8 @@ pub struct Device<'a> {
     timer: Option<&'a mut dyn Timer>,
     /// The built-in kernels and their memory, once a simulated machine needs them.
     process: Option<Process>,
+    /// Those of users' programs that have run.
+    profiles: Vec<Profile>,
     progress: &'a dyn Progress,
     phase: &'static str,
     free: u64,
@@ -53,6 +55,7 @@ impl<'a> Device<'a> {
         Self {
             timer: None,
             process: None,
+            profiles: Vec::new(),
             progress: &(),
             phase: "kernel",
             free: FIRST_ADDRESS,
@@ -68,6 +71,11 @@ impl<'a> Device<'a> {
     /// Reports the kernels' progress to `progress`.
     pub fn watched_by(self, progress: &'a dyn Progress) -> Self {
         Self { progress, ..self }
+    }
+
+    /// What the code that it has run has cost, for each program. That of the built-in kernels is last.
+    pub fn into_profiles(self) -> Vec<Profile> {
+        self.profiles.into_iter().chain(self.process.map(|mut process| process.profile())).collect()
     }
 }
 
@@ -218,6 +226,11 @@ impl Device<'_> {
         process.map(FIRST_ADDRESS..self.free);
         self.allocations.iter().for_each(|allocation| process.name_array(allocation.clone()));
         Ok(process)
+    }
+
+    /// Ends a process that [`load`](Self::load) has made.
+    pub(super) fn unload(&mut self, mut process: Process) {
+        self.profiles.push(process.profile());
     }
 
     /// Calls the function at `entry` on every core. The host stands for an untimed machine of one GPE.

@@ -60,7 +60,7 @@ impl Machine {
         Self::build(config, gpes, false)
     }
 
-    /// The same with its observers on, which takes two or three times as long.
+    /// The same with its observers on, which takes a few times as long.
     pub fn observed(config: &Config, gpes: usize) -> Result<Self> {
         Self::build(config, gpes, true)
     }

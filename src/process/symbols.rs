@@ -72,8 +72,11 @@ impl<'a> Symbols<'a> {
                 lines.extend(line.map(|line| (line, frame.function)));
             }
         }
-        let own = lines.iter().find(|((file, _), _)| !is_library(file));
-        let written_in = own.and_then(|(_, function)| Some(demangled(&function.as_ref()?.raw_name().ok()?)));
+        let users = lines.iter().filter(|((file, _), _)| !is_library(file));
+        let own = users.clone().next();
+        // A Rust closure's name, such as `{closure#0}`, says less than that of the function around it.
+        let mut names = users.filter_map(|(_, function)| Some(demangled(&function.as_ref()?.raw_name().ok()?)));
+        let written_in = names.find(|name| !name.starts_with('{'));
         let function = written_in.or_else(|| find(&self.functions, address).map(|(_, name)| demangled(name)));
         Location { address, function, line: own.or(lines.last()).map(|(line, _)| line.clone()) }
     }
@@ -110,9 +113,16 @@ impl Location {
 fn is_library(file: &str) -> bool {
     const PARTS: [&str; 8] =
         ["tilesim.h", "/libgcc/", "/lib/libc/", "/libcxx", "/sysdeps/", "/compiler_rt", "/rustc/", "/rustlib/"];
+    // As `tilesim cc` and `kernels/build` rename them.
+    const STARTS: [&str; 5] =
+        ["tilesim/tilesim_", "rust/core/", "rust/compiler-builtins/", "kernels/src/runtime/", "kernels/src/main.rs"];
     let file = file.replace('\\', "/");
     let is_zigs = file.ends_with(".zig") && file.contains("/lib/");
-    is_zigs || file.starts_with("/usr/") && file.contains("/include/") || PARTS.iter().any(|part| file.contains(part))
+    let is_renamed = STARTS.iter().any(|start| file.trim_start_matches("./").starts_with(start));
+    is_zigs
+        || is_renamed
+        || file.starts_with("/usr/") && file.contains("/include/")
+        || PARTS.iter().any(|part| file.contains(part))
 }
 
 fn find<'a, 'b>(symbols: &'b [(Range<u64>, &'a str)], address: u64) -> Option<&'b (Range<u64>, &'a str)> {

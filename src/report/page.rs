@@ -22,9 +22,9 @@ pub struct Section {
     pub heading: String,
     pub paragraphs: Vec<String>,
     pub points: Vec<String>,
+    pub sources: Vec<SourceListing>,
     pub figures: Vec<Figure>,
     pub tables: Vec<Table>,
-    pub sources: Vec<SourceListing>,
     /// What draws its figures and tables again.
     pub command: Option<String>,
     /// A file's text.

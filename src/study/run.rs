@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::sources::SourceFinder;
 use super::{CloudFacts, Input, Instruments, Measurement};
 use crate::cloud::coverage_radius;
 use crate::kernels::{Device, Picked, Stage, StageLevel};
@@ -140,9 +141,17 @@ pub fn simulate_with(
     let (points, Config { l1, l2, .. }) = (input.cloud.points(), config);
     let machine = format!(" on {gpes} GPEs, with l1.bank_size = {} and l2.bank_size = {}", l1.bank_size, l2.bank_size);
     let _purpose = input.purpose(stage, &machine);
-    let (picked, cost) = Measurement::of(config, gpes, instruments, |timer| {
-        let run = |timer: &mut dyn Timer| stage.run(&mut Device::simulated(timer).watched_by(progress), points);
+    let ((picked, profiles), cost) = Measurement::of(config, gpes, instruments, |timer| {
+        let run = |timer: &mut dyn Timer| {
+            let mut device = Device::simulated(timer).watched_by(progress);
+            Ok((stage.run(&mut device, points)?, instruments.explain.then(|| device.into_profiles())))
+        };
         if stage.sampler.fingerprint().is_some() { instruments.guard(timer, run) } else { run(timer) }
     })?;
+    let finder = || stage.sampler.file().map(|file| SourceFinder::new(&file, &[".".into()])).unwrap_or_default();
+    let cost = match profiles {
+        Some(profiles) => cost.with_code(&profiles, &finder()),
+        None => cost,
+    };
     Ok(SamplingRun::new(input, stage, picked, cost))
 }

@@ -78,6 +78,7 @@ fn an_explanation_names_the_bottleneck_and_predicts_nothing() {
             "--points 2048 --set l1.banks=1 --set l1.bank_size=64KiB",
             ["bottleneck is L1's banks", "Bank conflicts take", "our assumption"],
         ),
+        ("--points 8192", ["The costliest function is", " samplers/fps.rs:", "instructions"]),
         ("--points 64", ["bottleneck is waiting on the queues", "compulsory", "CACTI"]),
         ("--points 64 --set gpes_per_tile=1", ["It is exact", "No line is asked of L2 twice", "rests on assumptions"]),
     ] {

@@ -108,7 +108,9 @@ fn every_rerun_of_a_program_gets_the_same_input_and_leaves_no_trace() {
     scratch.write("counter.c", COUNTER);
     scratch.output("cc counter.c -o counter");
     let exec = |arguments: &str| {
-        [("count.txt", "1000"), ("log.txt", ""), ("old.txt", "")].map(|(name, text)| scratch.write(name, text));
+        for (name, text) in [("count.txt", "1000"), ("log.txt", ""), ("old.txt", "")] {
+            scratch.write(name, text);
+        }
         let mut command = Command::new(env!("CARGO_BIN_EXE_tilesim"));
         command.args("exec --set gpes_per_tile=2".split(' ').chain(arguments.split(' '))).current_dir(scratch.path(""));
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

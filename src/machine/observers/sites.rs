@@ -49,10 +49,11 @@ impl<T: Copy> IndexMut<Site> for SiteTable<T> {
     #[inline(always)]
     fn index_mut(&mut self, site: Site) -> &mut T {
         let page = site.index() / PAGE_SITES;
-        if page >= self.pages.len() {
+        if !matches!(self.pages.get(page), Some(Some(_))) {
             std::hint::cold_path();
-            self.pages.resize(page + 1, None);
+            self.pages.resize(self.pages.len().max(page + 1), None);
+            self.pages[page] = Some(Box::new([self.unused; _]));
         }
-        &mut self.pages[page].get_or_insert_with(|| Box::new([self.unused; _]))[site.index() % PAGE_SITES]
+        &mut self.pages[page].as_mut().expect("it has just been made")[site.index() % PAGE_SITES]
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Subject, cause_name, shortened};
+use super::{MOST_ROWS_LISTED, Subject, cause_name, shortened};
 use crate::report::numbers::{count, counted, percent};
 use crate::report::page::{SourceListing, SourceRow};
 use crate::report::table::Table;
@@ -12,13 +12,16 @@ use crate::study::{CodeCost, CodeCosts, LineCost, SourceFile};
 /// Lines that are shown on either side of one that has run.
 const CONTEXT: usize = 6;
 
+/// Where the built-in kernels' source is in tilesim's. Users do not have it at hand.
+const BUILT_IN_SOURCE: &str = "./kernels/src/";
+
 /// `gemm.c:12`
 pub fn place_of(line: &LineCost) -> String {
     format!("{}:{}", file_name(&line.file), line.line)
 }
 
 fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    path.strip_prefix(BUILT_IN_SOURCE).or(path.rsplit(['/', '\\']).next()).unwrap_or(path)
 }
 
 /// The columns that every table of code has. Causes that never come up are left out.
@@ -41,10 +44,10 @@ fn add_costs<R>(table: &mut Table, rows: &[R], total: &CodeCost, cost: impl Fn(&
 }
 
 impl Subject<'_> {
-    /// The costliest functions and lines, `most` of each.
-    pub fn code_tables(&self, most: usize) -> Vec<Table> {
+    /// The costliest functions and lines.
+    pub fn code_tables(&self) -> Vec<Table> {
         let Some(code) = self.cost.code.as_ref().filter(|code| !code.functions.is_empty()) else { return Vec::new() };
-        let mut functions = function_table(code, most);
+        let mut functions = function_table(code);
         if code.lines.is_empty() {
             functions.notes.push(
                 "The program has no debug information for the code that ran, so no source lines are known. \
@@ -53,7 +56,7 @@ impl Subject<'_> {
             );
             return vec![functions];
         }
-        vec![functions, line_table(code, most)]
+        vec![functions, line_table(code)]
     }
 
     /// Each source file that could be read, the costliest first.
@@ -66,8 +69,8 @@ impl Subject<'_> {
     }
 }
 
-fn function_table(code: &CodeCosts, most: usize) -> Table {
-    let (shown, others) = code.functions.split_at(most.min(code.functions.len()));
+fn function_table(code: &CodeCosts) -> Table {
+    let (shown, others) = code.functions.split_at(MOST_ROWS_LISTED.min(code.functions.len()));
     let mut rows: Vec<_> = shown.iter().map(|function| (shortened(&function.name), function.cost)).collect();
     if !others.is_empty() {
         rows.push((counted(others.len(), "other"), others.iter().map(|function| function.cost).sum()));
@@ -84,10 +87,10 @@ fn function_table(code: &CodeCosts, most: usize) -> Table {
     table
 }
 
-fn line_table(code: &CodeCosts, most: usize) -> Table {
+fn line_table(code: &CodeCosts) -> Table {
     let (mut rows, mut table, total) = (code.lines.iter().collect::<Vec<_>>(), Table::default(), code.total());
     rows.sort_by_key(|line| Reverse(line.cost.cycles));
-    rows.truncate(most);
+    rows.truncate(MOST_ROWS_LISTED);
     table.column("line", &rows, |line| place_of(line));
     add_costs(&mut table, &rows, &total, |line| Some(line.cost));
     if rows.iter().any(|line| line.text.is_some()) {
@@ -105,7 +108,7 @@ fn line_table(code: &CodeCosts, most: usize) -> Table {
         code.sources.keys().filter(is_listed).cloned().collect::<Vec<_>>().join(", ")
     };
     let (unread, newer) = (files(|source| source.lines.is_empty()), files(|source| source.is_newer));
-    if !unread.is_empty() {
+    if !unread.is_empty() && !unread.starts_with(BUILT_IN_SOURCE) {
         table.notes.push(format!(
             "No source is shown for {unread}. It is read only from beside a program, and from the folders that it can reach."
         ));

@@ -16,9 +16,8 @@ use crate::study::Measurement;
 use crate::study::parts::{ArrayCounts, ArrayRecord, Cause, Observations};
 
 const MOST_CORES_LISTED: usize = 24;
-/// Functions, lines or arrays in a table, for the terminal and for the page. The JSON has all.
-const MOST_ROWS_IN_TEXT: usize = 12;
-const MOST_ROWS_ON_PAGE: usize = 25;
+/// Functions, lines or arrays in a table. The JSON has all.
+const MOST_ROWS_LISTED: usize = 12;
 /// In letters. Those of C++ can run to thousands.
 const LONGEST_NAME: usize = 64;
 
@@ -87,7 +86,7 @@ impl<'a> Subject<'a> {
             tables::stalls("cycles by phase", &self.stalls_by_phase()),
             tables::stalls("cycles by core", &self.stalls_by_core(MOST_CORES_LISTED)),
         ];
-        let tables = self.code_tables(MOST_ROWS_IN_TEXT).into_iter().chain(self.array_tables(MOST_ROWS_IN_TEXT));
+        let tables = self.code_tables().into_iter().chain(self.array_tables());
         let tables = tables.chain(stalls).chain([self.bank_loads(), self.miss_ratio_table()]);
         let tables: Vec<_> = tables.chain(self.estimates()).map(|table| table.to_string()).collect();
         format!("\n== {} ==\n\n- {}\n{}", self.name, self.findings().join("\n- "), tables.join("\n"))
@@ -104,11 +103,7 @@ impl<'a> Subject<'a> {
         let code_and_data = Section {
             heading: format!("{}: code and data", self.name),
             points: self.findings(),
-            tables: self
-                .code_tables(MOST_ROWS_ON_PAGE)
-                .into_iter()
-                .chain(self.array_tables(MOST_ROWS_ON_PAGE))
-                .collect(),
+            tables: self.code_tables().into_iter().chain(self.array_tables()).collect(),
             sources: self.listings(),
             ..Section::default()
         };
@@ -122,8 +117,8 @@ impl<'a> Subject<'a> {
         what_if.into_iter().chain([code_and_data, machine]).collect()
     }
 
-    fn array_tables(&self, most: usize) -> Vec<Table> {
-        let levels = [self.arrays("L1", most, |array| array.l1), self.arrays("L2", most, |array| array.l2)];
+    fn array_tables(&self) -> Vec<Table> {
+        let levels = [self.arrays("L1", |array| array.l1), self.arrays("L2", |array| array.l2)];
         levels.into_iter().chain(self.sharing_tables()).collect()
     }
 

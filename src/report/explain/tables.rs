@@ -1,6 +1,6 @@
 //! The tables of an explanation.
 
-use super::{Subject, cause_name, shortened};
+use super::{MOST_ROWS_LISTED, Subject, cause_name, shortened};
 use crate::report::numbers::{bytes, count, energy, percent, rounded};
 use crate::report::table::Table;
 use crate::study::parts::{ArrayCounts, ArrayRecord, Cause, Estimate, Stalls};
@@ -46,15 +46,15 @@ impl Subject<'_> {
             .collect()
     }
 
-    /// The `most` arrays that miss most often.
-    pub fn arrays(&self, level: &str, most: usize, counts: fn(&ArrayRecord) -> ArrayCounts) -> Table {
+    /// The arrays that miss most often.
+    pub fn arrays(&self, level: &str, counts: fn(&ArrayRecord) -> ArrayCounts) -> Table {
         let size = self.seen.arrays.iter().map(|array| array.bytes).sum();
         let arrays = self.seen.arrays.iter().map(|array| (shortened(array.name), array.bytes, counts(array)));
         let mut rows: Vec<_> = arrays.filter(|row| size > 0 && row.2.accesses() > 0).collect();
         rows.sort_by_key(|row| std::cmp::Reverse((row.2.misses(), row.2.accesses())));
-        if rows.len() > most {
-            let mut others = (format!("{} more", count(rows.len() - most)), 0, ArrayCounts::default());
-            for (_, bytes, counts) in rows.drain(most..) {
+        if rows.len() > MOST_ROWS_LISTED {
+            let mut others = (format!("{} more", count(rows.len() - MOST_ROWS_LISTED)), 0, ArrayCounts::default());
+            for (_, bytes, counts) in rows.drain(MOST_ROWS_LISTED..) {
                 others.1 += bytes;
                 others.2 += counts;
             }

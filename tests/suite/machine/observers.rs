@@ -84,6 +84,9 @@ fn the_parts_add_up_to_the_totals_of_an_unobserved_run() {
             assert_eq!((parts.hits, parts.merged, parts.misses()), (totals.hits, totals.merged, totals.misses));
             assert_eq!(level.bank_loads.iter().sum::<u64>(), totals.accesses + totals.write_backs_in);
         }
+        let (code, mut stalls) = (run.code.as_ref().unwrap().total(), run.total.core_stalls.iter().sum::<Stalls>());
+        stalls[Cause::Idle] = 0;
+        assert_eq!((code.instructions, code.stalls, code.l1, code.l2), (counts.instructions, stalls, l1, l2));
         // The timeline sees each wait as it happens, and so also checks the conflicts that the totals infer.
         for (core, &(mut expected)) in run.total.core_stalls.iter().enumerate() {
             expected[Cause::Compute] += std::mem::take(&mut expected[Cause::L1]);
