@@ -96,7 +96,7 @@ impl ExecCommand {
         });
         let job = Loader::new(registry).load(&job)?;
         let folder = self.output.claim_folder("exec", &job.files())?;
-        let execution = job.run(&Bar::new())?.into_program().expect("the job is a program");
+        let execution = job.run_checked(&Bar::new())?.into_program().expect("the job is a program");
         let (subject, setting) =
             (Subject::new(&execution.program, &execution.cost), report::executed(&execution, self.machine.name()));
         self.output.show_aside(&[&execution], subject.as_slice(), &setting, folder)?;

@@ -36,7 +36,7 @@ impl ReplayCommand {
         let traces = Work::Traces(TraceJob { paths: self.traces, radix: self.radix });
         let job = Loader::new(registry).load(&self.output.apply(self.machine.job(traces)))?;
         let folder = self.output.claim_folder("replay", &job.files())?;
-        let replay = job.run(&Bar::new())?.into_traces().expect("the job is a replay");
+        let replay = job.run_checked(&Bar::new())?.into_traces().expect("the job is a replay");
         let subject = Subject::new("replay", &replay.cost);
         self.output.show(&[&replay], subject.as_slice(), &report::replayed(&replay, self.machine.name()), folder)
     }

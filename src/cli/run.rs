@@ -53,7 +53,7 @@ impl RunCommand {
         let jobs = self.load(registry)?;
         let folder = self.output.claim_folder("run", &jobs[0].files())?;
         let bar = Bar::new();
-        let runs: Vec<_> = jobs.iter().map(|job| job.run(&bar)).collect::<Result<_>>()?;
+        let runs: Vec<_> = jobs.iter().map(|job| job.run_checked(&bar)).collect::<Result<_>>()?;
         let runs: Vec<_> = runs.into_iter().filter_map(|run| run.into_sampling()).collect();
         drop(bar);
         let subjects: Vec<_> = runs.iter().filter_map(|run| Subject::new(&run.sampler, &run.cost)).collect();

@@ -224,6 +224,10 @@ counts! {
         float_div: u64,
         /// Square roots.
         float_sqrt: u64,
+        /// Custom instructions.
+        custom: u64,
+        /// Their own energy, in femtojoules at 1 GHz and 40 nm.
+        custom_fj: u64,
         /// Accesses to a queue, the stack or the synchronisation scratchpad.
         words: u64,
         /// Words read from L1's banks, those of lines that leave included.

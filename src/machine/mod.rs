@@ -10,6 +10,7 @@ mod counters;
 mod divisor;
 mod engine;
 mod hierarchy;
+mod lookup;
 pub mod memory;
 mod observers;
 mod port;
@@ -22,7 +23,7 @@ pub use cache::replacement::{Replacement, ReplacementSetup};
 pub(crate) use config::values;
 pub use config::{
     AreaCosts, CacheConfig, Config, CoreConfig, CoreModel, EnergyCosts, MOST_GPES, Mapping, MemoryConfig, MemoryKind,
-    Provenance, QueueConfig, SyncConfig,
+    Provenance, QueueConfig, SyncConfig, UnusedKey,
 };
 pub use counters::{Activity, CacheCounts, Cause, CoherenceCounts, Counts, MemoryCounts, Phase, Prefetches, Stalls};
 pub use observers::{ArrayCounts, ArrayRecord, LevelRecord, Observations, SharedLine, SiteCounts, Timeline};
@@ -44,6 +45,8 @@ pub struct Machine {
     config: Config,
     /// With the modes so far that need the most hardware.
     chip: Config,
+    /// Those that it has changed to, for L1 and L2.
+    later_modes: Vec<(Mode, Mode)>,
     hierarchy: Hierarchy,
     engine: Engine,
     observers: Option<Observers>,
@@ -87,6 +90,7 @@ impl Machine {
         Ok(Self {
             config: config.clone(),
             chip: config.clone(),
+            later_modes: Vec::new(),
             engine: Engine::new(&hierarchy, true),
             hierarchy,
             observers: is_observed.then(|| Observers::new(topology.cores())),
@@ -100,6 +104,11 @@ impl Machine {
     /// What to estimate area and energy from: a chip that ever shares its L1 has the crossbar and the tags all along.
     pub fn chip(&self) -> &Config {
         &self.chip
+    }
+
+    /// The modes of L1 and L2 that it has changed to so far.
+    pub fn later_modes(&self) -> &[(Mode, Mode)] {
+        &self.later_modes
     }
 
     /// What has been timed so far.
@@ -146,6 +155,10 @@ impl Timer for Machine {
         self.config.clock_mhz as u64
     }
 
+    fn extension(&self) -> &'static crate::program::Extension {
+        self.config.core.extension.part()
+    }
+
     fn block_timer(&self, is_timed: bool) -> Box<dyn BlockTimer> {
         if is_timed && self.is_timed { Box::new(CoreTimer::new(&self.config)) } else { Box::new(Untimed) }
     }
@@ -179,6 +192,9 @@ impl Timer for Machine {
         let outcome = Outcome { end, stalls: vec![stalls; topology.cores()], missed_references: 0, waits: Vec::new() };
         self.account(phase, outcome, &Executed::default());
 
+        if !self.later_modes.contains(&(l1, l2)) {
+            self.later_modes.push((l1, l2));
+        }
         let chip = config.built_for(l1, l2)?;
         if chip.is_larger_than(&self.chip) {
             self.chip = chip;

@@ -1,5 +1,6 @@
 //! The parts that a machine's keys can name: tilesim's own, and those that a program adds before it loads a machine.
 
+use std::hash::{Hash, Hasher};
 use std::sync::{LazyLock, PoisonError, RwLock};
 use std::{fmt, ops::Deref, str::FromStr};
 
@@ -10,12 +11,18 @@ use super::cache::prefetch::{NextLine, PrefetchSetup, Prefetcher, Stride};
 use super::cache::replacement::{Fifo, Lru, Random, Replacement, ReplacementSetup, Srrip, TreePlru};
 use super::memory::{Fixed, MemoryModel};
 use crate::error::unknown;
+use crate::program::Extension;
 use crate::{Error, Result};
 
 /// The registry of this process. A name that is added to it is a valid value of its keys from then on, in machine
 /// files, `--set` and sweeps.
 pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-    let registry = Registry { replacements: Table::new(), prefetchers: Table::new(), memories: Table::new() };
+    let registry = Registry {
+        replacements: PartTable::new(),
+        prefetchers: PartTable::new(),
+        extensions: PartTable::new(),
+        memories: PartTable::new(),
+    };
     registry.add_replacement("lru", |_| Lru);
     registry.add_replacement("fifo", |_| Fifo);
     registry.add_replacement("random", Random::new);
@@ -25,14 +32,16 @@ pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
     registry.add_prefetcher("next-line", NextLine::new);
     registry.add_prefetcher("stride", Stride::new);
     registry.add_memory("fixed", Fixed::new);
+    registry.add_extension("none", Extension::default());
     registry
 });
 
 /// The type of [`REGISTRY`]: a table for each kind of part. A part takes the place of an earlier one of its name.
 pub struct Registry {
-    replacements: Table<ReplacementBuilder>,
-    prefetchers: Table<PrefetcherBuilder>,
-    memories: Table<MemoryBuilder>,
+    replacements: PartTable<ReplacementBuilder>,
+    prefetchers: PartTable<PrefetcherBuilder>,
+    extensions: PartTable<Extension>,
+    memories: PartTable<MemoryBuilder>,
 }
 
 /// Makes the replacement policy of a level.
@@ -43,6 +52,16 @@ pub type PrefetcherBuilder = dyn Fn(&PrefetchSetup) -> Option<Box<dyn Prefetcher
 pub type MemoryBuilder = dyn Fn(&Config) -> Box<dyn MemoryModel> + Send + Sync;
 
 impl Registry {
+    /// Adds a value of `core.extension`.
+    ///
+    /// # Panics
+    ///
+    /// If it has more than four instructions, a latency outside 1 to 100, or a negative cost.
+    pub fn add_extension(&self, name: &'static str, extension: Extension) {
+        extension.assert_valid();
+        self.extensions.add(name, Box::new(extension));
+    }
+
     /// Adds a value of `l1.replacement` and `l2.replacement`.
     pub fn add_replacement<R: Replacement + 'static>(
         &self,
@@ -95,9 +114,15 @@ impl Part for MemoryBuilder {
     }
 }
 
-struct Table<T: ?Sized + 'static>(RwLock<Vec<Registered<T>>>);
+impl Part for Extension {
+    fn all() -> Vec<Registered<Self>> {
+        REGISTRY.extensions.all()
+    }
+}
 
-impl<T: ?Sized> Table<T> {
+struct PartTable<T: ?Sized + 'static>(RwLock<Vec<Registered<T>>>);
+
+impl<T: ?Sized> PartTable<T> {
     fn new() -> Self {
         Self(RwLock::default())
     }
@@ -114,7 +139,7 @@ impl<T: ?Sized> Table<T> {
     }
 }
 
-/// The value of a key that names a part. It is read, written and compared as its name.
+/// The value of a key that names a part. It is read and written as its name.
 pub struct Registered<T: ?Sized + 'static> {
     name: &'static str,
     part: &'static T,
@@ -124,6 +149,10 @@ impl<T: ?Sized> Registered<T> {
     /// As it was added.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    pub(super) fn part(&self) -> &'static T {
+        self.part
     }
 
     fn is_called(&self, name: &str) -> bool {
@@ -171,7 +200,13 @@ impl<T: ?Sized> Clone for Registered<T> {
 
 impl<T: ?Sized> PartialEq for Registered<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+        self.name == other.name && std::ptr::addr_eq(self.part, other.part)
+    }
+}
+
+impl<T: ?Sized> Hash for Registered<T> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.name, std::ptr::from_ref(self.part).addr()).hash(hasher);
     }
 }
 

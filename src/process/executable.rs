@@ -99,7 +99,7 @@ impl Executable {
         self.0.entry
     }
 
-    pub(super) fn features(&self) -> Features {
+    pub(crate) fn features(&self) -> Features {
         self.0.features
     }
 
@@ -202,7 +202,7 @@ fn features_of(file: &ElfFile64<Endianness>, segments: &[Segment], bytes: &[u8])
         let executable = segments.iter().filter(|segment| segment.protection.allows(Protection::EXECUTE));
         code = executable.map(|segment| &bytes[segment.in_file.clone()]).collect();
     }
-    let mut features = Features { reads_flags: segments.iter().any(Segment::is_writable_code), has_regions: false };
+    let mut features = Features { reads_flags: segments.iter().any(Segment::is_writable_code), ..Features::default() };
     code.into_iter().for_each(|code| features.scan(code));
     features
 }

@@ -52,6 +52,11 @@ impl Process {
             Trouble::Illegal(bits) if is_vector(bits) => {
                 format!("runs the vector instruction {bits:#010x}, which these cores lack; {HOW_TO_BUILD}")
             }
+            Trouble::Illegal(bits) if bits & 0x7f == 0b0101011 => {
+                format!(
+                    "runs the custom instruction {bits:#010x}, which these cores lack; core.extension chooses theirs"
+                )
+            }
             Trouble::Illegal(bits) => {
                 format!("runs {bits:#010x}, which is no instruction of RV64GC, Zba or Zbb; {HOW_TO_BUILD}")
             }

@@ -38,7 +38,7 @@ use thread::{State, Thread};
 
 use crate::error::require;
 use crate::program::{
-    Allocation, Arrays, Chunk, CoreId, Cycle, Executed, Mode, Program, Source, Timer, Topology, intern,
+    Allocation, Arrays, Chunk, CoreId, Cycle, Executed, Extension, Mode, Program, Source, Timer, Topology, intern,
 };
 pub use crate::riscv::{InstructionProfile, Translation};
 use crate::riscv::{Memory, PAGE, Protection, Settings};
@@ -61,6 +61,7 @@ pub struct Process {
     linux: Linux,
     topology: Topology,
     clock_mhz: u64,
+    extension: Option<&'static Extension>,
     /// The cycle of the refill that is under way, and the cores that it has woken.
     now: Cycle,
     wakes: Vec<CoreId>,
@@ -141,6 +142,7 @@ impl Process {
             names_all_data: false,
             topology: Topology::NATIVE,
             clock_mhz: 1,
+            extension: None,
             now: 0,
             wakes: Vec::new(),
             threads: Vec::new(),
@@ -228,6 +230,7 @@ impl Process {
 
     fn connect(&mut self, timer: &dyn Timer) -> Result<()> {
         (self.topology, self.clock_mhz) = (timer.topology(), timer.clock_mhz());
+        self.extension = Some(timer.extension());
         let size = self.topology.line_size;
         require!(size >= 16, "line_size = {size} is for other tools' traces; a kernel or a program needs 16 or more");
         self.threads.resize_with(self.topology.cores(), Thread::default);

@@ -5,7 +5,7 @@ use super::heap::Heap;
 use super::launch::RETURN_ADDRESS;
 use super::{Process, State};
 use crate::Result;
-use crate::program::{Action, Chunk, Class, CoreId, Cycle, Site, Step};
+use crate::program::{Action, Chunk, Class, CoreId, Cycle, RegisterBits, Site, Step};
 use crate::riscv::{Exit, Instruction, Op, Special};
 
 /// Instructions in the chunks of all cores together: few enough for their steps to stay in the host's caches.
@@ -109,6 +109,7 @@ impl Process {
                 None
             }
             Op::Special(Special::Tilesim(service)) => return self.arrive_at_service(core, service, instruction),
+            Op::Special(Special::Custom(_)) => return self.run_custom(core, instruction),
             Op::Special(Special::Fact) => return Ok(self.tell_fact(core, instruction)),
             Op::Special(Special::Unfetchable) if hart.pc == RETURN_ADDRESS && self.launch.is_some() => None,
             Op::Special(Special::Unfetchable) => return Err(Trouble::NoCode),
@@ -118,6 +119,15 @@ impl Process {
             _ if self.options.is_lockstep => Some(access(Action::Load)),
             _ => Some(access(Action::Poll)),
         }))
+    }
+
+    fn run_custom(&mut self, core: CoreId, instruction: &Instruction) -> Result<Arrival, Trouble> {
+        let custom = self.extension.and_then(|extension| extension.instruction(instruction.class()));
+        let (custom, hart) =
+            (custom.ok_or(Trouble::Illegal(instruction.immediate as u32))?, &mut self.threads[core].hart);
+        let sources = [instruction.rs1, instruction.rs2, instruction.rs3].map(|source| RegisterBits(hart.get(source)));
+        hart.set(instruction.rd, (custom.execute)(sources).0);
+        Ok(Arrival::Done(None))
     }
 
     /// Does what an instruction has waited for its turn to do.

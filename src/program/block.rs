@@ -25,6 +25,14 @@ pub enum Class {
     FloatCompare,
     /// A move or a conversion to or from a float register.
     FloatMove,
+    /// Instruction 0 of the cores' [`Extension`](super::Extension).
+    Custom0,
+    /// Its instruction 1.
+    Custom1,
+    /// Its instruction 2.
+    Custom2,
+    /// Its instruction 3.
+    Custom3,
     /// A conditional branch or a jump.
     Branch,
     /// In a trace: saves or restores a register on a stack that lies outside the caches.
@@ -102,13 +110,19 @@ impl Class {
 }
 
 /// What the cores have run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Executed {
     by_class: [u64; Class::COUNT],
     /// The 32-bit words that loads moved beyond their first.
     pub extra_words_loaded: u64,
     /// The same for stores.
     pub extra_words_stored: u64,
+}
+
+impl Default for Executed {
+    fn default() -> Self {
+        Self { by_class: [0; _], extra_words_loaded: 0, extra_words_stored: 0 }
+    }
 }
 
 impl Executed {

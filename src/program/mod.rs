@@ -7,6 +7,7 @@
 mod arrays;
 mod block;
 mod check;
+mod extension;
 mod lowering;
 mod queue;
 mod step;
@@ -17,6 +18,7 @@ mod traced;
 pub use arrays::{Allocation, ArrayId, Arrays, Locator, intern};
 pub use block::{BlockTimer, BlockTiming, Class, Executed, Needs, Operation, OperationTiming, PipelineState, Register};
 pub use check::{Checker, Strictness};
+pub use extension::{CustomInstruction, Extension, RegisterBits};
 pub use lowering::Lowering;
 pub use queue::{Queue, Wait, deadlock};
 pub use step::{Action, Branch, Site, Step, Transfer};

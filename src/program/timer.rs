@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    Action, ArrayId, Arrays, BlockRun, BlockTimer, Branch, CoreId, Cycle, Executed, Mode, Site, Step, Topology, Wait,
+    Action, ArrayId, Arrays, BlockRun, BlockTimer, Branch, CoreId, Cycle, Executed, Extension, Mode, Site, Step,
+    Topology, Wait,
 };
 use crate::Result;
 
@@ -14,6 +15,9 @@ pub trait Timer {
 
     /// Its clock, which guest programs can read.
     fn clock_mhz(&self) -> u64;
+
+    /// The instructions that its cores have beyond RISC-V's own.
+    fn extension(&self) -> &'static Extension;
 
     /// The model of its cores. Where nothing `is_timed`, an instruction takes a cycle and memory none.
     fn block_timer(&self, is_timed: bool) -> Box<dyn BlockTimer>;

@@ -114,6 +114,7 @@ pub(super) fn add_hit_rates(table: &mut Table, costs: &[&Measurement]) {
 
 /// The costs are of one machine.
 pub(super) fn add_estimates(table: &mut Table, costs: &[&Measurement]) {
+    table.notes.extend(costs[0].unused_keys.iter().map(|unused| format!("{}: {}.", unused.place, unused.message())));
     let Measurement { machine, area: Some(area), energy: Some(first), .. } = costs[0] else {
         return table.notes.push(format!("There is {}.", crate::machine::Config::why_no_estimates()));
     };

@@ -72,6 +72,7 @@ impl Word {
             0b1000011 | 0b1000111 | 0b1001011 | 0b1001111 => self.fused()?,
             0b1010011 => self.float()?,
             0b0001011 => self.custom()?,
+            0b0101011 if self.funct3() < 4 => self.extension(),
             _ => return None,
         })
     }
@@ -212,6 +213,19 @@ impl Word {
             0x1e if rs2 == 0 && funct3 == 0 => Instruction { rs1, rs2: 0, ..self.f_type(Op::FmvFromInt)? },
             _ => return None,
         })
+    }
+
+    /// Bit 25 says that the sources are float registers, and bit 26 that the result's is.
+    fn extension(self) -> Instruction {
+        let [sources, result] = [25, 26].map(|bit| F0 * field(self.0, bit, bit) as Register);
+        Instruction {
+            rd: result + self.rd(),
+            rs1: sources + self.rs1(),
+            rs2: sources + self.rs2(),
+            rs3: sources + field(self.0, 31, 27) as Register,
+            immediate: self.0 as i32,
+            ..Instruction::new(Op::Special(Special::Custom(self.funct3() as u8)))
+        }
     }
 
     /// The numbers are those of `tilesim.h`.

@@ -1,7 +1,7 @@
 //! A decoded instruction.
 
 use super::float::{FloatOp, Format};
-use crate::program::{Class, Operation, Transfer};
+use crate::program::{Class, Extension, Operation, Transfer};
 
 /// A place in a hart's one register file: x0 to x31, f0 to f31, and then the two fields of `fcsr`.
 pub type Register = u8;
@@ -64,6 +64,8 @@ pub enum Special {
     Tilesim(Service),
     /// Reads the fact about the machine whose number is the immediate.
     Fact,
+    /// The instruction of this number in the cores' extension. The immediate holds its bits.
+    Custom(u8),
     /// No instruction that we know. The immediate holds its bits.
     Illegal,
     /// There is no code at its address.
@@ -177,6 +179,7 @@ impl Special {
     fn class(self) -> Class {
         match self {
             Self::LoadReserved => Class::Load,
+            Self::Custom(number) => Extension::CLASSES[usize::from(number)],
             Self::StoreConditional | Self::Amo(_) => Class::Atomic,
             Self::Fence | Self::FenceI | Self::Ecall => Class::Fence,
             Self::Tilesim(Service::Push) => Class::Push,

@@ -12,6 +12,7 @@ pub struct Features {
     /// It can tell which float exceptions have accrued.
     pub reads_flags: bool,
     pub has_regions: bool,
+    pub changes_modes: bool,
 }
 
 impl Features {
@@ -22,6 +23,7 @@ impl Features {
             if matches!(field(bits, 6, 0), 0b1110011 | 0b0001011) {
                 let instruction = decode(bits);
                 self.has_regions |= instruction.op == Op::Special(Special::Tilesim(Service::BeginRegion));
+                self.changes_modes |= instruction.op == Op::Special(Special::Tilesim(Service::SetModes));
                 self.reads_flags |=
                     is_on_flags(&instruction) && instruction.rd != ZERO && !only_restores(&instruction, code);
             }

@@ -122,7 +122,7 @@ impl Job {
     /// Reads its inputs and times it, on a machine whose caches start cold. For many jobs, use a [`Loader`].
     pub fn run(&self, progress: &dyn Progress) -> Result<Run> {
         let loaded = Loader::new(&Registry::default()).load(self)?;
-        loaded.run(progress)
+        loaded.run_checked(progress)
     }
 }
 

@@ -8,7 +8,7 @@ use super::{exec, replay_in_radix, simulate_with};
 use crate::cloud::{Cloud, Order, Source};
 use crate::error::{mistake, require};
 use crate::kernels::{Registry, Stage};
-use crate::machine::Config;
+use crate::machine::{Config, UnusedKey};
 use crate::process::{Executable, Streams};
 use crate::{Error, Progress, Result, files};
 
@@ -111,6 +111,19 @@ impl LoadedJob {
     /// Its sampling stage, if it has one.
     pub fn stage(&self) -> Option<&Stage> {
         if let LoadedWork::Sampling(_, stage) = &self.work { Some(stage) } else { None }
+    }
+
+    /// As [`run`](Self::run), but refuses a change to the machine that does nothing for this job.
+    pub fn run_checked(&self, progress: &dyn Progress) -> Result<Run> {
+        let check = |unused: &[UnusedKey]| unused.iter().try_for_each(UnusedKey::check);
+        let later_modes = match &self.work {
+            LoadedWork::Sampling(_, stage) => stage.group_mode.map(|l1| (l1, self.config.l2.mode)),
+            LoadedWork::Program(executable, _) if !executable.features().changes_modes => None,
+            // Only the run tells which modes these take.
+            _ => return self.run(progress).and_then(|run| check(&run.unused_keys).map(|()| run)),
+        };
+        check(&self.config.unused_keys(later_modes.as_slice()))?;
+        self.run(progress)
     }
 
     /// Times it on a machine whose caches start cold.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::sources::SourceFinder;
 use super::{CodeCosts, WhatIf};
 use crate::Result;
-use crate::machine::{Config, Counts, Estimate, Machine, Observations, Phase, Stalls};
+use crate::machine::{Config, Counts, Estimate, Machine, Observations, Phase, Stalls, UnusedKey};
 use crate::process::Profile;
 use crate::program::{Checker, Strictness, Timer};
 use crate::trace::Recorder;
@@ -73,6 +73,9 @@ pub struct Measurement {
     pub what_if: Option<WhatIf>,
     /// The machine, with every key resolved.
     pub machine: Config,
+    /// Those of its keys that were changed to no effect.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unused_keys: Vec<UnusedKey>,
 }
 
 /// The cost of a phase, or of all.
@@ -146,6 +149,7 @@ impl Measurement {
             code: None,
             what_if: None,
             machine: config.clone(),
+            unused_keys: config.unused_keys(machine.later_modes()),
         }
     }
 

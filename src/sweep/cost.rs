@@ -37,6 +37,9 @@ pub struct Cost {
     pub remedy: Option<String>,
     /// What a reader must know of a program or a trace.
     pub notes: Vec<String>,
+    /// Each changed key that does nothing, and a note on it.
+    #[serde(default)]
+    pub unused_keys: Vec<(String, String)>,
 }
 
 impl From<Run> for Cost {
@@ -63,6 +66,7 @@ impl From<Run> for Cost {
             waiting: (stalls[Queue] + stalls[Barrier] + stalls[Idle]) as f64 / stalls.total().max(1) as f64,
             energy_joules: run.energy.as_ref().map(Amount::of),
             area_mm2: run.area.as_ref().map(Amount::of),
+            unused_keys: run.unused_keys.iter().map(|unused| (unused.key.clone(), unused.message())).collect(),
             ..Self::default()
         };
         match run {
@@ -106,6 +110,7 @@ impl Cost {
             coverage_radius: frames.iter().map(|frame| frame.coverage_radius).fold(0.0, f32::max),
             untouched: least_touched.untouched,
             remedy: least_touched.remedy.clone(),
+            unused_keys: frames[0].unused_keys.clone(),
         }
     }
 }

@@ -191,6 +191,13 @@ impl<'a> SweepRow<'a> {
             self.demote(Status::Unsettled, doubt);
         }
         self.notes.extend(cost.remedy.iter().map(|remedy| format!("it leaves points untouched: {remedy}")));
+        self.notes.extend(cost.unused_keys.iter().map(|(_, note)| note.clone()));
+        // The row's command leaves those out, since it would be refused with them.
+        for (key, _) in &cost.unused_keys {
+            self.job
+                .set
+                .retain(|change| !change.split('=').next().unwrap_or_default().trim().eq_ignore_ascii_case(key));
+        }
         self.notes.extend(cost.notes.iter().cloned());
         let interpolated = &design.chip.interpolated_levels;
         self.notes.extend(interpolated.iter().map(|level| format!("the costs of an {level} bank are interpolated")));

@@ -63,6 +63,10 @@ impl Timer for Recorder<'_> {
         self.machine.clock_mhz()
     }
 
+    fn extension(&self) -> &'static crate::program::Extension {
+        self.machine.extension()
+    }
+
     fn block_timer(&self, is_timed: bool) -> Box<dyn BlockTimer> {
         self.machine.block_timer(is_timed)
     }

@@ -16,6 +16,12 @@ pub fn config(preset: &str, changes: &str) -> Config {
     Config::load(preset, &changes.split_whitespace().collect::<Vec<_>>()).unwrap()
 }
 
+/// The keys are listed first, so that the manual's table never holds a test's parts.
+pub fn registry() -> &'static tilesim::machine::Registry {
+    Config::keys();
+    &tilesim::machine::REGISTRY
+}
+
 pub fn stage(sampler: &str, samples: usize) -> Stage {
     Stage::new(Registry::default().sampler(sampler).unwrap(), samples)
 }

@@ -15,9 +15,10 @@ use bank::Bank;
 pub use bank::{Offer, QueueTime};
 use prefetch::{Found, PrefetchUnit};
 use rustc_hash::FxHashSet;
+pub use tags::Slot;
 use tags::Tags;
-pub use tags::{Line, SetIndex, Slot, SlotId};
 
+pub use super::lookup::{Hit, Line, Lookup, SetIndex, SlotId};
 use super::observers::{LevelWatch, Origin};
 use super::{CacheConfig, CacheCounts, Config, Prefetches};
 use crate::program::{Cycle, Mode, Step};
@@ -38,22 +39,6 @@ pub struct Request<T> {
     /// For observers.
     pub origin: Origin,
     pub from: T,
-}
-
-#[derive(Clone, Copy)]
-pub struct Hit {
-    pub slot: SlotId,
-    /// It was the first use of a prefetched line.
-    pub was_prefetched: bool,
-}
-
-#[derive(Clone, Copy)]
-pub enum Lookup {
-    Hit(Hit),
-    /// Its line is on its way.
-    Merged,
-    /// The caller must fetch the line.
-    Miss,
 }
 
 impl Lookup {

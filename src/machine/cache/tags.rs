@@ -4,23 +4,10 @@ use std::ops::Range;
 
 use super::replacement::{Replacement, ReplacementSetup};
 use crate::machine::divisor::Divisor;
+use crate::machine::lookup::{Line, SetIndex, SlotId};
 use crate::machine::{CacheConfig, Config, Mapping};
 
-/// An address divided by the line size.
-pub type Line = u64;
 const NO_LINE: Line = Line::MAX;
-
-/// The bank and set that a line maps to in one cache, whether or not it is there. Both run through all caches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SetIndex {
-    pub line: Line,
-    pub cache: u16,
-    pub bank: u16,
-    first_slot: u32,
-}
-
-/// The place of a [`Slot`] among all of its level.
-pub type SlotId = u32;
 
 /// A way of a set, and the line in it.
 #[derive(Clone, Copy, Debug)]

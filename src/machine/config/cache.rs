@@ -2,7 +2,7 @@
 
 use super::costs::COST;
 use super::overrides::Overrides;
-use super::values::{Bytes, OrAuto, PartNames, is_auto};
+use super::values::{OrAuto, PartNames, SizeRange, is_auto};
 use super::{MOST_CYCLES, USUAL_LINE_SIZE, sram};
 use crate::Result;
 use crate::error::mistake;
@@ -19,24 +19,24 @@ keys! {
     pub struct CacheConfig(level: LevelLayout) {
         mode: Mode = "shared", &level.modes()[..], PAPER, "How the banks are used. Private ones belong to a GPE in L1, and a tile in L2.";
         banks: usize = "auto", OrAuto(1..=MOST_BANKS / level.copies), PAPER, "\"auto\" is one for each GPE of a tile in L1, and each tile in L2.";
-        bank_size: usize = "4KiB", Bytes(level.line_size..=MOST_LINES * level.line_size), PAPER, "Bytes, or a number with KiB or MiB.";
-        ways: usize = 4, 1..=1 << 16, ASSUMED, "Lines in a set.";
+        bank_size: usize = "4KiB", SizeRange(level.line_size..=MOST_LINES * level.line_size), PAPER, "Bytes, or a number with KiB or MiB." if has_shape;
+        ways: usize = 4, 1..=1 << 16, ASSUMED, "Lines in a set." if has_shape && has_tags;
         mapping: Mapping = "interleaved", Mapping::NAMES, ASSUMED, "From a line to its bank and set.";
-        replacement: Registered<ReplacementBuilder> = "lru", PartNames, ASSUMED, "Which line of a full set is evicted.";
+        replacement: Registered<ReplacementBuilder> = "lru", PartNames, ASSUMED, "Which line of a full set is evicted." if is_cache;
         ports: usize = 1, 1..=64, ASSUMED, "Requests that a bank serves at once.";
         mshrs: usize = 8, 1..=1 << 12, ASSUMED, "Misses under way, per bank. With all of them busy, it accepts nothing.";
         latency: Cycle = "auto", OrAuto(1..=MOST_CYCLES), CACTI, "Of a bank; \"auto\" is its access time, rounded up to whole cycles.";
-        crossbar_latency: Cycle = 2 | 3, 0..=MOST_CYCLES, GEM5, "Added to a hit, unless the banks are private or scratchpads.";
+        crossbar_latency: Cycle = 2 | 3, 0..=MOST_CYCLES, GEM5, "Added to a hit, unless the banks are private or scratchpads." if has_crossbar;
         read_cycles: Cycle = 1, 0..=MOST_CYCLES, GEM5, "How long a load, or in L2 a request for a line, holds a port.";
         write_cycles: Cycle = 2 | 5, 0..=MOST_CYCLES, GEM5, "How long a store, or in L2 a write-back of 64 bytes, holds it.";
         fill_cycles: Cycle = 5 | 2, 0..=MOST_CYCLES, GEM5, "How long an arriving line of 64 bytes holds the bank's return path.";
-        prefetcher: Registered<PrefetcherBuilder> = "none", PartNames, ASSUMED, "What fetches lines before they are asked for.";
-        prefetch_degree: u64 = 2, 1..=64, ASSUMED, "Lines that it fetches ahead.";
-        prefetch_queue: usize = 32, 1..=1 << 10, GEM5, "Prefetches that can wait at a bank. A full queue drops its oldest.";
-        read_pj: f64 = "auto", OrAuto(COST), CACTI, "Energy to read 32 bits of a bank in L1, and 128 in L2.";
-        write_pj: f64 = "auto", OrAuto(COST), CACTI, "Energy to write them.";
-        leakage_mw: f64 = "auto", OrAuto(COST), CACTI, "Of a bank.";
-        area_mm2: f64 = "auto", OrAuto(COST), CACTI, "Of a bank.";
+        prefetcher: Registered<PrefetcherBuilder> = "none", PartNames, ASSUMED, "What fetches lines before they are asked for." if is_cache;
+        prefetch_degree: u64 = 2, 1..=64, ASSUMED, "Lines that it fetches ahead." if is_cache && has_prefetcher;
+        prefetch_queue: usize = 32, 1..=1 << 10, GEM5, "Prefetches that can wait at a bank. A full queue drops its oldest." if is_cache && has_prefetcher;
+        read_pj: f64 = "auto", OrAuto(COST), CACTI, "Energy to read 32 bits of a bank in L1, and 128 in L2." if has_banks;
+        write_pj: f64 = "auto", OrAuto(COST), CACTI, "Energy to write them." if has_banks;
+        leakage_mw: f64 = "auto", OrAuto(COST), CACTI, "Of a bank." if has_banks;
+        area_mm2: f64 = "auto", OrAuto(COST), CACTI, "Of a bank." if has_banks;
     }
 }
 
@@ -125,7 +125,13 @@ impl CacheConfig {
 
     /// A bank's figures, and whether the table of banks has its shape.
     fn look_up(&self) -> (sram::Figures, bool) {
-        sram::look_up(self.bank_size, if self.mode == Mode::Scratchpad { 0 } else { self.ways }, self.level.width)
+        let (bytes, ways) = match self.mode {
+            Mode::Scratchpad => (self.bank_size, 0),
+            // Without banks, it keeps the latency of a small one.
+            Mode::Off => (4096, 4),
+            _ => (self.bank_size, self.ways),
+        };
+        sram::look_up(bytes, ways, self.level.width)
     }
 
     /// Whether the table of banks lacks this shape.

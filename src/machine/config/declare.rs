@@ -11,6 +11,7 @@
 /// - `default` is TOML. `2 | 3` gives L1 and L2 different ones.
 /// - `values` is a range, a list of choices or another [`Values`](super::values::Values), and may use earlier keys.
 /// - `SOURCE` is one of [`sources`](super::sources).
+/// - A key that does nothing in some modes ends with its [`conditions`](super::conditions), as in `if is_cache`.
 ///
 /// A table within it comes after the keys, as `[name]: Type(arguments), "Meaning.";`. The struct's own arguments are
 /// kept as hidden fields.
@@ -18,7 +19,7 @@ macro_rules! keys {
     ($(
         $(#[$attribute:meta])*
         pub struct $table:ident $(($($argument:ident: $argument_type:ty),*))? {
-            $($(#[$key_attribute:meta])* $key:ident: $type:ty = $($default:tt)|+, $values:expr, $source:ident, $meaning:literal;)*
+            $($(#[$key_attribute:meta])* $key:ident: $type:ty = $($default:tt)|+, $values:expr, $source:ident, $meaning:literal $(if $($condition:ident)&&+)?;)*
             $([$inner:ident]: $inner_type:ident $(($($inner_argument:expr),*))?, $inner_meaning:literal;)*
         }
     )*) => {$(
@@ -38,7 +39,8 @@ macro_rules! keys {
             ) -> $crate::Result<Self> {
                 $(
                     let (defaults, source) = (&[$(stringify!($default)),+], &$crate::machine::config::sources::$source);
-                    let $key: $type = reader.read(stringify!($key), defaults, $values, source, $meaning)?;
+                    let conditions: &[$crate::machine::config::conditions::Condition] = &[$($($crate::machine::config::conditions::$condition),+)?];
+                    let $key: $type = reader.read(stringify!($key), defaults, $values, source, $meaning, conditions)?;
                 )*
                 $(
                     let inner = reader.inner(stringify!($inner), $inner_meaning);

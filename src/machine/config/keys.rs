@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::conditions::Condition;
 use super::overrides::Overrides;
 use super::sources::Citation;
 use super::values::Values;
@@ -9,7 +10,7 @@ use crate::Result;
 
 /// What a key's declaration says.
 #[derive(Debug)]
-pub struct Key {
+pub struct MachineKey {
     /// With its table in front, as in `l1.ways`.
     pub name: String,
     /// As TOML.
@@ -18,10 +19,11 @@ pub struct Key {
     pub values: String,
     pub source: &'static Citation,
     pub meaning: &'static str,
+    pub conditions: &'static [Condition],
     pub table_meaning: &'static str,
 }
 
-impl Key {
+impl MachineKey {
     pub fn is_default(&self, value: &str) -> bool {
         value.eq_ignore_ascii_case(self.default.trim_matches('"'))
     }
@@ -34,11 +36,11 @@ pub struct TableReader<'a> {
     prefix: String,
     meaning: &'static str,
     /// Where to note each key that is read, if anywhere.
-    listing: Option<&'a RefCell<Vec<Key>>>,
+    listing: Option<&'a RefCell<Vec<MachineKey>>>,
 }
 
 impl<'a> TableReader<'a> {
-    pub fn new(overrides: &'a Overrides, listing: Option<&'a RefCell<Vec<Key>>>) -> Self {
+    pub fn new(overrides: &'a Overrides, listing: Option<&'a RefCell<Vec<MachineKey>>>) -> Self {
         Self { overrides, prefix: String::new(), meaning: "", listing }
     }
 
@@ -53,6 +55,7 @@ impl<'a> TableReader<'a> {
         values: impl Values<T>,
         source: &'static Citation,
         meaning: &'static str,
+        conditions: &'static [Condition],
     ) -> Result<T> {
         let name = format!("{}{name}", self.prefix);
         let default = if self.prefix == "l2." { defaults[defaults.len() - 1] } else { defaults[0] };
@@ -60,7 +63,7 @@ impl<'a> TableReader<'a> {
         let value = values.parse(text).map_err(|error| self.overrides.blame(&[&name], error.at(&name)));
         if let Some(listing) = self.listing {
             let (values, table_meaning) = (values.describe(), self.meaning);
-            listing.borrow_mut().push(Key { name, default, values, source, meaning, table_meaning });
+            listing.borrow_mut().push(MachineKey { name, default, values, source, meaning, conditions, table_meaning });
         }
         value
     }

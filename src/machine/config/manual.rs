@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::keys::Key;
+use super::keys::MachineKey;
 use super::overrides::PRESETS;
 use super::sources::{ASSUMED, CACTI, Provenance};
 use super::{CacheConfig, Config, KEYS};
@@ -24,7 +24,7 @@ impl Config {
         }
         text += "version = 1\n";
         let mut last_table = "";
-        for key @ Key { default, values, meaning, source, .. } in KEYS.iter() {
+        for key @ MachineKey { default, values, meaning, source, .. } in KEYS.iter() {
             let ((table, name), tag) = (key.name.rsplit_once('.').unwrap_or(("", &key.name)), source.tag);
             if std::mem::replace(&mut last_table, table) != table {
                 _ = write!(text, "\n\n{:27} # {}", format!("[{table}]"), key.table_meaning);
@@ -40,7 +40,7 @@ impl Config {
 
     /// Every key with its default, values, source and meaning, as a Markdown table.
     pub fn key_table() -> String {
-        let row = |Key { name, default, values, source, meaning, .. }: &Key| {
+        let row = |MachineKey { name, default, values, source, meaning, .. }: &MachineKey| {
             format!("| `{name}` | `{default}` | {values} | {} | {meaning} |\n", source.tag)
         };
         let rows: String = KEYS.iter().map(row).collect();
@@ -49,9 +49,12 @@ impl Config {
 
     /// Where the value of the key `name` comes from.
     pub(in crate::machine) fn provenance(&self, name: &str) -> Provenance {
-        let key = KEYS.iter().find(|key| key.name == name).expect("the key is declared");
+        // A registered part's own costs are named after the key that selects it.
+        let is_named =
+            |key: &&MachineKey| name == key.name || name.rsplit_once('.').is_some_and(|(part, _)| part == key.name);
+        let key = KEYS.iter().find(is_named).expect("the key is declared");
         if self.changed(key).is_some() {
-            return Provenance { text: self.overrides.place(&[name]).into(), is_assumed: true };
+            return Provenance { text: self.overrides.place(&[&key.name]).into(), is_assumed: true };
         }
         let is_interpolated = |cache: &CacheConfig| cache.is_interpolated() && name.starts_with(cache.level.name);
         let remark = if [&self.l1, &self.l2].into_iter().any(is_interpolated) { ", interpolated" } else { "" };
@@ -67,7 +70,7 @@ impl Config {
         levels.map(|cache| cache.level.name).filter(|level| uses_table(level)).collect()
     }
 
-    fn changed(&self, key: &Key) -> Option<&str> {
+    fn changed(&self, key: &MachineKey) -> Option<&str> {
         self.overrides.value(&key.name).filter(|value| !key.is_default(value))
     }
 }

@@ -16,10 +16,10 @@ keys! {
     /// The `memory` keys.
     pub struct MemoryConfig {
         model: MemoryKind = "fixed", MemoryNames, ASSUMED, "One latency, or a DRAM standard.";
-        latency_ns: f64 = 100, 0.0..=1e6, ASSUMED, "Fixed: for a line of up to 64 bytes; rounded up to whole cycles.";
-        link_latency: Cycle = 3, 1..=MOST_CYCLES, GEM5, "From L2 to the controller and back.";
+        latency_ns: f64 = 100, 0.0..=1e6, ASSUMED, "Fixed: for a line of up to 64 bytes; rounded up to whole cycles." if has_no_dram && reaches_memory;
+        link_latency: Cycle = 3, 1..=MOST_CYCLES, GEM5, "From L2 to the controller and back." if reaches_memory;
         channels: usize = 16, 1..=1 << 16, ASSUMED, "Line n is on channel n % channels.";
-        channel_gb_s: f64 = 8, 0.01..=1e6, ASSUMED, "Fixed: a channel's bandwidth, in GB/s.";
+        channel_gb_s: f64 = 8, 0.01..=1e6, ASSUMED, "Fixed: a channel's bandwidth, in GB/s." if has_no_dram;
     }
 }
 

@@ -4,6 +4,7 @@
 mod declare;
 
 mod cache;
+mod conditions;
 mod core;
 mod costs;
 mod keys;
@@ -12,6 +13,7 @@ mod memory;
 mod overrides;
 mod sources;
 mod sram;
+mod unused;
 pub(crate) mod values;
 
 use std::cell::RefCell;
@@ -21,11 +23,12 @@ pub use self::core::{CoreConfig, CoreModel};
 use cache::LevelLayout;
 pub use cache::{CacheConfig, Mapping};
 pub use costs::{AreaCosts, EnergyCosts};
-use keys::{Key, TableReader};
+use keys::{MachineKey, TableReader};
 pub use memory::{MemoryConfig, MemoryKind};
 use overrides::Overrides;
 pub use sources::Provenance;
-use values::{Bytes, PowerOfTwo};
+pub use unused::UnusedKey;
+use values::{PowerOfTwo, SizeRange};
 
 use crate::Result;
 use crate::error::{mistake, require};
@@ -45,9 +48,9 @@ keys! {
         process_nm: usize = 40, 7..=130, ASSUMED, "Scales the estimates of energy and area, and no latency.";
         tiles: usize = 4, 1..=MOST_GPES, PAPER, "Each has one control core (LCP).";
         gpes_per_tile: usize = 16, 1..=MOST_GPES, PAPER, "Worker cores (GPEs) in a tile.";
-        line_size: usize = 64, PowerOfTwo(Bytes(2..=4096)), HETSIM, "Bytes in a cache line.";
+        line_size: usize = 64, PowerOfTwo(SizeRange(2..=4096)), HETSIM, "Bytes in a cache line.";
         switch_cycles: Cycle = 10, 0..=MOST_CYCLES, ASSUMED, "What a change of mode takes, once the caches have been emptied.";
-        replacement_seed: u64 = 1, 0..=u64::from(u32::MAX), ASSUMED, "Drives random replacement.";
+        replacement_seed: u64 = 1, 0..=u64::from(u32::MAX), ASSUMED, "Drives random replacement." if draws_victims;
 
         [core]: CoreConfig, "In order, and one instruction at a time.";
         [l1]: CacheConfig(LevelLayout::l1(tiles, gpes_per_tile, line_size)), "One per tile. Write-back and write-allocate.";
@@ -76,7 +79,7 @@ keys! {
 }
 
 /// Every key, listed by reading the default machine.
-static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
+static KEYS: LazyLock<Vec<MachineKey>> = LazyLock::new(|| {
     let (listing, none) = (RefCell::default(), Arc::<Overrides>::default());
     Config::read(&TableReader::new(&none, Some(&listing)), none.clone()).expect("the defaults are valid");
     listing.into_inner()

@@ -40,9 +40,9 @@ impl<T: Copy> Values<T> for &[(&str, T)] {
 }
 
 /// A [`size`] in this range.
-pub struct Bytes(pub RangeInclusive<usize>);
+pub struct SizeRange(pub RangeInclusive<usize>);
 
-impl Values<usize> for Bytes {
+impl Values<usize> for SizeRange {
     fn parse(&self, text: &str) -> Result<usize> {
         size(text, self.0.clone())
     }

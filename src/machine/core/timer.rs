@@ -28,6 +28,7 @@ impl CoreTimer {
     fn time_simple(&self, operation: &Operation) -> OperationTiming {
         let (core, class) = (self.core, operation.class);
         let own = if class.is_instruction() { core.instruction_cycles } else { 0 };
+        let own = core.extension.instruction(class).map_or(own, |custom| own.max(custom.latency));
         let before = own + if operation.is_misaligned { core.split_fetch_cycles } else { 0 };
         let l1 = if class.uses_l1() { self.hit_latency } else { 0 };
         let after = if class == Class::Spill { core.spill_latency } else { l1 };

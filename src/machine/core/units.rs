@@ -16,6 +16,7 @@ pub enum Unit {
     Multiplier,
     Divider,
     Float,
+    Custom,
     Memory,
 }
 
@@ -43,6 +44,9 @@ impl Execution {
             let stages = stages as Time;
             Self { units, stages, latency: (stages - STAGES + 1).max(1), operand_lead: STAGES - 1 }
         };
+        if let Some(custom) = core.extension.instruction(class) {
+            return forwarding(&[Unit::Custom], custom.latency);
+        }
         match class {
             IntMul => from_first_stage(&[Unit::Multiplier], core.multiply_latency),
             IntDiv => from_first_stage(&[Unit::Divider], core.int_divide_latency),

@@ -9,8 +9,8 @@ pub(super) use fixed::Fixed;
 pub use model::{MemoryModel, MemoryRequest, Replies};
 use slab::Slab;
 
-use super::cache::Line;
 use super::divisor::Divisor;
+use super::lookup::Line;
 use super::{Config, MemoryCounts, MemoryKind};
 use crate::program::{Cycle, NEVER};
 

@@ -5,8 +5,8 @@ use super::sharing::{Sharing, SharingWatch};
 use super::sites::SiteTable;
 use super::stack::Stack;
 use crate::machine::CacheConfig;
-use crate::machine::cache::{Line, Lookup, SetIndex};
 use crate::machine::counters::counts;
+use crate::machine::lookup::{Line, Lookup, SetIndex};
 use crate::program::{Mode, Step};
 
 counts! {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::machine::cache::{Line, SetIndex};
+use crate::machine::lookup::{Line, SetIndex};
 use crate::program::{ArrayId, Step};
 
 /// Why a line had to be asked for again.

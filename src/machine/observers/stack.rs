@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::machine::cache::Line;
+use crate::machine::lookup::Line;
 
 const UNUSED: u32 = u32::MAX;
 const MOST_RECENT: usize = 1 << 14;

@@ -2,7 +2,7 @@
 
 use crate::machine::{Activity, Config, Counts};
 use crate::program::Class::{self, *};
-use crate::program::{Executed, Mode, WORD};
+use crate::program::{Executed, Extension, Mode, WORD};
 
 impl Counts {
     /// Fills in all that follows from the traffic so far and the instructions `executed` by class.
@@ -25,6 +25,8 @@ impl Counts {
         let words_at_l1 = |words| if matches!(config.l1.mode, Mode::Off | Mode::Scratchpad) { 0 } else { words };
         let words_moved = l1.accesses + executed.extra_words_loaded + executed.extra_words_stored;
         let l2_pieces = if config.l2.mode.has_banks() { l2_pieces } else { 0 };
+        let custom = Extension::CLASSES.iter().zip(&config.core.extension.instructions);
+        let custom_pj = custom.map(|(&class, instruction)| sum(&[class]) as f64 * instruction.energy_pj);
         self.activity = Activity {
             int: sum(&[Int, FloatMove, Branch, Atomic]),
             int_mul: sum(&[IntMul]),
@@ -33,6 +35,8 @@ impl Counts {
             float_mul: sum(&[FloatMul, FloatMulAdd]),
             float_div: sum(&[FloatDiv]),
             float_sqrt: sum(&[FloatSqrt]),
+            custom: sum(&Extension::CLASSES),
+            custom_fj: custom_pj.map(|pj| (pj * 1000.0).round() as u64).sum(),
             words: sum(&[Spill, Sync, Push, Pop, Barrier]),
             l1_reads: l1_served - l1_stores
                 + words_at_l1(executed.extra_words_loaded)

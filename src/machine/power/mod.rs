@@ -61,6 +61,7 @@ impl Config {
     pub fn energy_estimate(&self, counts: &Counts) -> Option<Estimate> {
         let (mut breakdown, activity, seconds) =
             (Breakdown::new(self, self.scaling()?), counts.activity, self.seconds(counts.cycles));
+        let custom_pj = activity.custom_fj as f64 / 1000.0 / activity.custom.max(1) as f64;
         let [l1_ports, l2_ports] = self.crossbars().map(|crossbar| (crossbar.inputs + crossbar.outputs) as u64);
         for (component, count, key) in [
             ("instructions", counts.instructions, cost!(self.energy.instruction_pj)),
@@ -71,6 +72,7 @@ impl Config {
             ("float multiplications", activity.float_mul, cost!(self.energy.float_mul_pj)),
             ("float divisions", activity.float_div, cost!(self.energy.float_div_pj)),
             ("square roots", activity.float_sqrt, cost!(self.energy.float_sqrt_pj)),
+            ("custom instructions", activity.custom, ("core.extension.energy_pj", custom_pj)),
             ("queue, stack and sync words", activity.words, cost!(self.energy.word_pj)),
             (
                 "snoops",
@@ -139,6 +141,7 @@ impl Config {
             ("integer multipliers", cores, cost!(self.area.int_mul_um2)),
             ("float adders", gpes, cost!(self.area.float_add_um2)),
             ("float multipliers", gpes, cost!(self.area.float_mul_um2)),
+            ("custom units", gpes, ("core.extension.area_um2", self.core.extension.area_um2)),
             ("L1 crossbars (crosspoints)", l1_points, cost!(self.area.crosspoint_um2)),
             ("L2 crossbar (crosspoints)", l2_points, cost!(self.area.crosspoint_um2)),
             ("queues (bits)", 2 * gpes * self.queue.depth * 8 * WORD, cost!(self.area.buffer_um2)),

@@ -67,6 +67,10 @@ impl Timer for Checker<'_> {
         self.machine.clock_mhz()
     }
 
+    fn extension(&self) -> &'static crate::program::Extension {
+        self.machine.extension()
+    }
+
     fn block_timer(&self, is_timed: bool) -> Box<dyn BlockTimer> {
         self.machine.block_timer(is_timed)
     }

@@ -49,7 +49,10 @@ pub fn more_of_the_rest(Measurement { machine, total, .. }: &Measurement) -> Vec
     let keys = [
         ("line_size", counts.l1.misses),
         ("memory.channels", counts.memory.reads + counts.memory.writes),
-        ("memory.channel_gb_s", counts.memory.reads + counts.memory.writes),
+        (
+            "memory.channel_gb_s",
+            if machine.memory.dram().is_some() { 0 } else { counts.memory.reads + counts.memory.writes },
+        ),
         ("queue.depth", total.gpe_stalls[Cause::Queue]),
     ];
     settings.extend(keys.into_iter().filter(|&(_, uses)| uses > 0).filter_map(|(key, _)| doubled(machine, key)));

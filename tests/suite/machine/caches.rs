@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use tilesim::machine::{Config, REGISTRY, Replacement, Slot};
+use tilesim::machine::{Config, Replacement, Slot};
 
 use super::{load, random_script};
 use crate::support::{Touch, cases, config, play};
@@ -89,7 +89,7 @@ impl Replacement for MostRecent {
 fn any_shape_and_policy_misses_as_a_plain_cache_does() {
     // The manual lists the names that are known when it is first made, and another test holds it to the docs.
     Config::keys();
-    REGISTRY.add_replacement("most-recent", |setup| MostRecent(vec![0; setup.sets]));
+    crate::support::registry().add_replacement("most-recent", |setup| MostRecent(vec![0; setup.sets]));
     cases(400, |random| {
         let (banks, sets, ways) = (random.random_range(1..5), random.random_range(2..6), random.random_range(1..10));
         let policy = *["lru", "fifo", "tree-plru", "srrip", "most-recent"].choose(random).unwrap();

@@ -5,6 +5,7 @@ mod coherence;
 mod config;
 mod dram;
 mod estimates;
+mod keys;
 mod latencies;
 mod observers;
 mod pipelined;

@@ -1,6 +1,6 @@
 //! Prefetchers and their queues, on one core.
 
-use tilesim::machine::{Config, Counts, Demand, Found, Prefetcher, REGISTRY};
+use tilesim::machine::{Config, Counts, Demand, Found, Prefetcher};
 
 use super::load;
 use crate::support::{Touch, config, play};
@@ -67,7 +67,7 @@ impl Prefetcher for Buddy {
 fn another_crate_can_add_a_prefetcher() {
     // The manual lists the names that are known when it is first made, and another test holds it to the docs.
     Config::keys();
-    REGISTRY.add_prefetcher("buddy", |_| Buddy);
+    crate::support::registry().add_prefetcher("buddy", |_| Buddy);
     let counts = walk("l1.prefetcher=Buddy", 100, 1, 200);
     assert_eq!((counts.l1.misses, counts.prefetches.useful), (50, 50));
 }

@@ -6,6 +6,7 @@ mod compilers;
 mod damaged;
 mod examples;
 mod explain;
+mod extensions;
 mod generator;
 mod instructions;
 mod processes;

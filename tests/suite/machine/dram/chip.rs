@@ -2,7 +2,7 @@
 
 use tilesim::machine::memory::dram::Standard;
 use tilesim::machine::memory::{MemoryModel, MemoryRequest, Replies};
-use tilesim::machine::{Cycle, Machine, REGISTRY};
+use tilesim::machine::{Cycle, Machine};
 use tilesim::program::{Mode, Timer};
 
 use crate::machine::{load, store};
@@ -40,7 +40,7 @@ fn another_crate_can_add_a_model() {
             replies.answer(request, now + request.line % 64);
         }
     }
-    REGISTRY.add_memory("by-line", |_| ByLine);
+    crate::support::registry().add_memory("by-line", |_| ByLine);
     let phase = play(&config("gem5-simple", "memory.model=by-line memory.channels=2"), &[vec![load(14), load(41)]]);
     assert_eq!(phase.counts.cycles, 11 + 7 + 11 + 20);
 }
