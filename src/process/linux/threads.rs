@@ -48,6 +48,8 @@ impl Process {
         self.linux.last_thread_id += 1;
         let mut child = Thread::running(self.threads[core].hart.clone(), self.linux.last_thread_id);
         (child.hart.pc, child.hart.retired) = (child.hart.pc + 4, 0);
+        // What is in a pipeline stays with its core.
+        child.hart.pipeline = self.threads[free].hart.pipeline;
         child.hart.set(A0, 0);
         child.hart.set(SP, stack);
         if flags & SETS_THREAD_DATA != 0 {
