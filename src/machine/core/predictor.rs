@@ -55,13 +55,26 @@ impl Default for Predictor {
 }
 
 impl Predictor {
-    /// Learns what `branch` did, and says whether it had guessed otherwise.
+    /// Learns what `branches` did, and reports each for which it had guessed otherwise.
+    #[inline(never)]
+    pub fn learn(&mut self, branches: &[Branch], mut on_misprediction: impl FnMut(Branch)) {
+        // Each branch needs the history that the last one left, so it should be in a register.
+        let mut history = self.global_history;
+        for &branch in branches {
+            if self.mispredicts(branch, history) {
+                on_misprediction(branch);
+            }
+            history = (2 * history + usize::from(branch.transfer() != Transfer::NotTaken)) % GLOBAL;
+        }
+        self.global_history = history;
+    }
+
     #[inline(always)]
-    pub fn mispredicts(&mut self, branch: Branch) -> bool {
+    fn mispredicts(&mut self, branch: Branch, global_history: usize) -> bool {
         let (transfer, word) = (branch.transfer(), branch.site().index() / 2);
         let is_taken = transfer != Transfer::NotTaken;
-        let guess = !matches!(transfer, Transfer::Taken | Transfer::NotTaken) || self.guess_direction(word, is_taken);
-        self.global_history = (2 * self.global_history + usize::from(is_taken)) % GLOBAL;
+        let guess = !matches!(transfer, Transfer::Taken | Transfer::NotTaken)
+            || self.guess_direction(word, global_history, is_taken);
         match transfer {
             Transfer::NotTaken => return guess,
             Transfer::Return => {
@@ -83,10 +96,10 @@ impl Predictor {
     }
 
     #[inline(always)]
-    fn guess_direction(&mut self, word: usize, is_taken: bool) -> bool {
+    fn guess_direction(&mut self, word: usize, global_history: usize, is_taken: bool) -> bool {
         let history = &mut self.local_histories[word % LOCAL];
         let (local, [global, choice]) =
-            (&mut self.local[usize::from(*history) % LOCAL], &mut self.global[self.global_history % GLOBAL]);
+            (&mut self.local[usize::from(*history) % LOCAL], &mut self.global[global_history % GLOBAL]);
         *history = *history << 1 | u16::from(is_taken);
         let certain = 3 * u8::from(is_taken);
         if (local.0, global.0) == (certain, certain) {
@@ -108,7 +121,9 @@ mod tests {
     use crate::program::Site;
 
     fn mispredicts(predictor: &mut Predictor, transfer: Transfer, from: u64, to: u64) -> bool {
-        predictor.mispredicts(Branch::new(transfer, Site::at(from), Site::at(to), 0))
+        let mut is_wrong = false;
+        predictor.learn(&[Branch::new(transfer, Site::at(from), Site::at(to), 0)], |_| is_wrong = true);
+        is_wrong
     }
 
     #[test]

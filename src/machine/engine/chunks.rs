@@ -14,14 +14,14 @@ impl Run<'_> {
 
         if !chunk.branches.is_empty() {
             let (predictor, penalty) = (core.predictor.get_or_insert_default(), self.config.core.mispredict_penalty);
-            for &branch in chunk.branches.iter().filter(|&&branch| predictor.mispredicts(branch)) {
+            predictor.learn(&chunk.branches, |branch| {
                 let step = &mut chunk.steps[branch.next_step()];
                 *step = step.delayed(penalty).overlapping(false);
                 chunk.compute_cycles += penalty;
                 if let Some(observers) = &mut self.observers {
                     observers.stalls[branch.site()][Cause::Compute] += penalty;
                 }
-            }
+            });
         }
         if let Some(observers) = &mut self.observers {
             observers.find_arrays(id, chunk, self.source.arrays());
