@@ -65,7 +65,8 @@ impl SectionWriter<'_> {
         let means =
             self.results.gem5.iter().map(|(core, checks)| format!("{:.1}% on gem5-{core}", Errors::of(checks).mean));
         let means: Vec<String> = means.collect();
-        (!means.is_empty()).then(|| format!("The mean error of our cycles against gem5 is {}.", means.join(" and ")))
+        (!means.is_empty())
+            .then(|| format!("On the kernel that gem5 ran, the mean error of our cycles is {}.", means.join(" and ")))
     }
 
     pub fn standing(&self) -> Section {
@@ -78,9 +79,9 @@ impl SectionWriter<'_> {
             "Accuracy is never measured on the cloud of --cloud, whose labels are not used. It comes from the embedded task, \
              which is to label generated rooms, or from the test split of --dataset. Each table of scores names its data.",
             "Cycles are checked against a stand-in for Transmuter made of stock gem5 parts. That is a simulator too, not silicon.",
-            "The check ran fps, afps, npdu and npdu-afps on one tile with shared caches. Other samplers, grouping, other memory \
-             modes and every run on more than one tile lie outside it: they use the same machine model, with instruction counts \
-             taken from reading the code.",
+            "This page's check runs the C kernel that gem5 ran, for fps, afps, npdu and npdu-afps, on one tile with shared caches. \
+             The built-in samplers are other compiled code. They, grouping, other memory modes and every run on more than one \
+             tile lie outside it, and use the same machine model.",
             "stride never looks at a point. A sampler is worth its cost only where it does better.",
             "Figure and table numbers in the headings are those of the AFPS paper, An Adjustable Farthest Point Sampling Method \
              for Approximately-sorted Point Cloud Data.",
