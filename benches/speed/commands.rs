@@ -28,8 +28,8 @@ pub fn run(bench: &Bench) {
     bench.write("gemm.c", include_str!("../../examples/programs/gemm.c"));
     ["hello", "gemm"].iter().for_each(|name| drop(bench.once(TILESIM, &format!("cc {name}.c -o {name}"))));
     row("", 20, "exec hello");
-    row("", 1, "exec gemm 512 16");
-    row("", 1, "exec --explain gemm 512 16");
+    row("", 1, "exec gemm 256 16");
+    row("", 1, "exec --explain gemm 256 16");
     row("", 3, "sample --sampler fps --samples 4096");
     row("", 3, "sample --cloud 1048576.bin --sampler pruned-fps:sort=true --samples 4096");
     row("`sweep examples/sweeps/1000-machines.toml`", 1, "sweep sweep.toml --out sweep");

@@ -2,7 +2,7 @@
 
 use crate::{Bench, TILESIM, Timed, heading};
 
-const PAIRS: usize = 5;
+const PAIRS: usize = 3;
 const MACHINES: [&str; 2] = ["gem5-simple", "gem5-minor"];
 const CACHEGRIND: &str = "--tool=cachegrind --cache-sim=yes --D1=65536,4,64";
 /// Sizes at which each workload runs 100 to 400 million instructions.
