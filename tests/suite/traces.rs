@@ -27,7 +27,9 @@ fn a_recorded_run_replays_to_the_same_cycles_and_counters() {
         let stage = Stage { group_mode, ..grouped(sampler, points.len().min(12), "kmeans:k=3,iterations=1") };
         let path = scratch.path(["run.trace", "run.trace.gz"].choose(random).unwrap());
         let instruments = Instruments { explain: true, trace: Some(&path), ..Instruments::default() };
-        let run = simulate_with(instruments, &config, gpes, &input, &stage, &()).unwrap();
+        let mut run = simulate_with(instruments, &config, gpes, &input, &stage, &()).unwrap();
+        // A trace has no functions or source lines.
+        assert!(run.cost.code.take().is_some());
         let replayed = replay(&config, &[path], true, &()).unwrap();
         assert_eq!(replayed.write_conflicts, None);
         assert_eq!(serde_json::to_string(&replayed.cost).unwrap(), serde_json::to_string(&run.cost).unwrap());
