@@ -2,6 +2,8 @@
 //!
 //! The scheme is the Alpha 21264's, and the sizes are gem5's defaults.
 
+use std::hint::select_unpredictable;
+
 use crate::program::{Branch, Transfer};
 
 const LOCAL: usize = 2048;
@@ -21,7 +23,7 @@ impl Counter {
 
     #[inline(always)]
     fn count(&mut self, up: bool) {
-        self.0 = if up { (self.0 + 1).min(3) } else { self.0.saturating_sub(1) };
+        self.0 = (self.0 + 2 * u8::from(up)).clamp(1, 4) - 1;
     }
 }
 
@@ -73,10 +75,9 @@ impl Predictor {
     fn mispredicts(&mut self, branch: Branch, global_history: usize) -> bool {
         let (transfer, word) = (branch.transfer(), branch.site().index() / 2);
         let is_taken = transfer != Transfer::NotTaken;
-        let guess = !matches!(transfer, Transfer::Taken | Transfer::NotTaken)
-            || self.guess_direction(word, global_history, is_taken);
+        let mut guess = true;
         match transfer {
-            Transfer::NotTaken => return guess,
+            Transfer::Taken | Transfer::NotTaken => guess = self.guess_direction(word, global_history, is_taken),
             Transfer::Return => {
                 self.depth = (self.depth + RETURNS - 1) % RETURNS;
                 // A call takes one site or two.
@@ -89,10 +90,13 @@ impl Predictor {
                 self.calls[self.depth % RETURNS] = branch.site().index() as u32;
                 self.depth = (self.depth + 1) % RETURNS;
             }
-            Transfer::Taken | Transfer::Jump => {}
+            Transfer::Jump => {}
         }
+        // The host would mispredict whatever the program's branches do, so this has none of its own.
+        let target = &mut self.targets[word % TARGETS];
         let entry = (word / TARGETS) as u32 * (Branch::TARGET_MASK as u32 + 1) + branch.target();
-        (std::mem::replace(&mut self.targets[word % TARGETS], entry) != entry) | !guess
+        let entry = select_unpredictable(is_taken, entry, *target);
+        (std::mem::replace(target, entry) != entry) | (guess != is_taken)
     }
 
     #[inline(always)]
@@ -105,10 +109,10 @@ impl Predictor {
         if (local.0, global.0) == (certain, certain) {
             return is_taken;
         }
-        let guess = if choice.is_high() { global.is_high() } else { local.is_high() };
-        if local.is_high() != global.is_high() {
-            choice.count(global.is_high() == is_taken);
-        }
+        let guess = select_unpredictable(choice.is_high(), global.is_high(), local.is_high());
+        let mut chosen = *choice;
+        chosen.count(global.is_high() == is_taken);
+        *choice = select_unpredictable(local.is_high() == global.is_high(), *choice, chosen);
         local.count(is_taken);
         global.count(is_taken);
         guess
@@ -118,6 +122,8 @@ impl Predictor {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::hint::select_unpredictable;
+
     use crate::program::Site;
 
     fn mispredicts(predictor: &mut Predictor, transfer: Transfer, from: u64, to: u64) -> bool {
