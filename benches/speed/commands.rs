@@ -26,6 +26,7 @@ pub fn run(bench: &Bench) {
     library_row();
     bench.write("hello.c", "#include <stdio.h>\nint main(void) { puts(\"hello\"); }");
     bench.write("gemm.c", include_str!("../../examples/programs/gemm.c"));
+    bench.write("matrices.h", include_str!("../../examples/programs/matrices.h"));
     ["hello", "gemm"].iter().for_each(|name| drop(bench.once(TILESIM, &format!("cc {name}.c -o {name}"))));
     row("", 20, "exec hello");
     row("", 1, "exec gemm 256 16");
