@@ -122,8 +122,6 @@ impl Predictor {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::hint::select_unpredictable;
-
     use crate::program::Site;
 
     fn mispredicts(predictor: &mut Predictor, transfer: Transfer, from: u64, to: u64) -> bool {
