@@ -32,7 +32,7 @@ keys! {
         float_add_um2: f64 = 4360, COST, ALADDIN, "A GPE's float adder.";
         float_mul_um2: f64 = 8970, COST, ALADDIN, "Its float multiplier.";
         crosspoint_um2: f64 = 4, COST, ASSUMED, "For each bit of a crossbar's width, times its inputs and its outputs.";
-        buffer_um2: f64 = 3, COST, ASSUMED, "For each bit of a queue, an MSHR or a prefetcher.";
+        buffer_um2: f64 = 3, COST, ASSUMED, "For each bit of a queue, a load or store buffer, an MSHR or a prefetcher.";
         snoop_filter_um2: f64 = 1, COST, ASSUMED, "Coherent L1s: for each bit of the snoop filter." if is_coherent;
         channel_um2: f64 = 20000, COST, ASSUMED, "A memory controller of 8 GB/s.";
         bandwidth_share: f64 = 0.75, 0.0..=1.0, ASSUMED, "The share of that which grows in proportion to a channel's bandwidth.";

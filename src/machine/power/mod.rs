@@ -9,7 +9,7 @@ pub use estimate::{CostItem, Estimate};
 pub use scaling::FASTEST_ESTIMATED_MHZ;
 use scaling::Scaling;
 
-use super::{CacheConfig, Config, Counts, MemoryCounts, Provenance};
+use super::{CacheConfig, Config, CoreModel, Counts, MemoryCounts, Provenance};
 use crate::program::{Cycle, Mode, WORD};
 
 /// A key under `energy` or `area`, and its value.
@@ -131,6 +131,9 @@ impl Config {
         // We assume 48 bits of address and state, and one for each word of the line.
         let mshr_bits = 48 + self.line_size.div_ceil(WORD);
         let mshrs = self.tiles * self.l1.banks * self.l1.mshrs + self.l2.banks * self.l2.mshrs;
+        // An access under way has its address, and a buffered store 8 bytes of data too.
+        let pipelined_cores = if self.core.model == CoreModel::Pipelined { cores } else { 0 };
+        let access_bits = self.core.outstanding * ADDRESS_BITS + self.core.store_buffer * (ADDRESS_BITS + 64);
         let prefetcher_bits = |cache: &CacheConfig| {
             let queues = cache.banks_per_cache() * cache.prefetch_queue * ADDRESS_BITS;
             self.prefetcher_of(cache).map_or(0, |prefetcher| cache.caches() * (prefetcher.bits() + queues))
@@ -145,6 +148,7 @@ impl Config {
             ("L1 crossbars (crosspoints)", l1_points, cost!(self.area.crosspoint_um2)),
             ("L2 crossbar (crosspoints)", l2_points, cost!(self.area.crosspoint_um2)),
             ("queues (bits)", 2 * gpes * self.queue.depth * 8 * WORD, cost!(self.area.buffer_um2)),
+            ("load and store buffers (bits)", pipelined_cores * access_bits, cost!(self.area.buffer_um2)),
             ("MSHRs (bits)", mshrs * mshr_bits, cost!(self.area.buffer_um2)),
             ("prefetchers (bits)", prefetcher_bits(&self.l1) + prefetcher_bits(&self.l2), cost!(self.area.buffer_um2)),
             ("snoop filter (bits)", self.snoop_filter_bits(), cost!(self.area.snoop_filter_um2)),

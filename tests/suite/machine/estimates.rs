@@ -55,6 +55,9 @@ fn size_is_never_free() {
     ] {
         assert!(area(more) > area(""), "{more}");
     }
+    // Each of 68 cores gets two addresses more, or one with its data.
+    assert_close(area("core.outstanding=4") - area(""), 68.0 * 128.0 * 3e-6);
+    assert_close(area("core.store_buffer=6") - area(""), 68.0 * 128.0 * 3e-6);
     assert!(area("l1.banks=32 l1.bank_size=4KiB l1.area_mm2=0") > area("l1.area_mm2=0"));
     assert!(area("l1.ways=64") >= area("l1.ways=8") && area("l1.bank_size=256") < area(""));
 }
