@@ -66,18 +66,19 @@ impl Wheel {
     /// Offers each booking in order to `serve`, with its slot's entry of `holders` and its cycle.
     ///
     /// If that returns a cycle, the slot is booked again for it. If not, this ends with the slot and its cycle.
+    // A reference to a reference to `serve` would keep it from being inlined.
     #[inline(always)]
     pub fn run<H>(
         &mut self,
         holders: &mut [H],
-        mut serve: impl FnMut(&mut H, Cycle) -> Option<Cycle>,
+        serve: &mut impl FnMut(&mut H, Cycle) -> Option<Cycle>,
     ) -> Option<(usize, Cycle)> {
         loop {
             // One tile of 16 GPEs and four of them get loops of their own, which need no register for the shift.
             let stop = match self.shift {
-                5 => self.run_in_ring::<5, H>(holders, &mut serve),
-                7 => self.run_in_ring::<7, H>(holders, &mut serve),
-                _ => self.run_in_ring::<0, H>(holders, &mut serve),
+                5 => self.run_in_ring::<5, H>(holders, serve),
+                7 => self.run_in_ring::<7, H>(holders, serve),
+                _ => self.run_in_ring::<0, H>(holders, serve),
             };
             match stop {
                 Stop::Declined(tick) => return Some((tick as usize & self.last_slot(), tick >> self.shift)),
@@ -184,7 +185,7 @@ mod tests {
             }
             for tick in 0..20_000 + cores {
                 let Reverse((cycle, core)) = heap.pop().unwrap();
-                assert_eq!(wheel.run(&mut holders, |_, _| None), Some((core, cycle)));
+                assert_eq!(wheel.run(&mut holders, &mut |_, _| None), Some((core, cycle)));
                 if tick < 20_000 {
                     let reach = 1 << random.random_range(0..17);
                     let next = cycle + random.random_range(0..=reach);
@@ -192,7 +193,7 @@ mod tests {
                     heap.push(Reverse((next, core)));
                 }
             }
-            assert_eq!(wheel.run(&mut holders, |_, _| None), None);
+            assert_eq!(wheel.run(&mut holders, &mut |_, _| None), None);
         }
     }
 }
